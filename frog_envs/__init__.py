@@ -1,0 +1,26 @@
+"""Flip Over Frog and Mosquito Race: the games, and their PettingZoo, Gymnasium and batch faces."""
+
+from frog_envs import flip_over_frog_v0, mosquito_race_v0
+from frog_envs.batch import Batch
+from frog_envs.engine.record import CHANCE, OVER
+from frog_envs.errors import FrogError, IllegalMoveError
+from frog_envs.game import Game
+from frog_envs.games import GAMES, load
+from frog_envs.registration import register_environments
+from frog_envs.state import State
+
+__all__ = [
+    "CHANCE",
+    "GAMES",
+    "OVER",
+    "Batch",
+    "FrogError",
+    "Game",
+    "IllegalMoveError",
+    "State",
+    "flip_over_frog_v0",
+    "load",
+    "mosquito_race_v0",
+]
+
+register_environments()

@@ -1,0 +1,1 @@
+"""The machinery under both games: compilation, records, random numbers and the shared kernels."""

@@ -1,0 +1,51 @@
+"""Runs a kernel on several cores where that is safe, and on one where it is not."""
+
+import os
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numba
+
+from frog_envs.errors import whole_number
+
+_pool_in_use = threading.Lock()  # numba's fallback pool aborts if two Python threads enter it
+_forked = False
+
+
+def thread_count(threads: int | None) -> int:
+    """The threads to use: those asked for, up to the cores that this process may run on."""
+    cores = int(numba.config.NUMBA_NUM_THREADS)
+    return cores if threads is None else min(whole_number("threads", threads, 1), cores)
+
+
+def spread(
+    parallel: Callable[..., None], serial: Callable[..., None], threads: int, rows: int, *arguments: Any
+) -> None:
+    """Call `parallel(threads, rows, *arguments)`, or else `serial(0, rows, *arguments)`."""
+    if threads > 1 and not _forked and _pool_in_use.acquire(blocking=False):
+        try:
+            _start_pool()
+            parallel(threads, rows, *arguments)
+        finally:
+            _pool_in_use.release()
+    else:
+        serial(0, rows, *arguments)
+
+
+@cache
+def _start_pool() -> None:
+    # Starting the pool sets OpenMP's thread count for the calling thread, which torch would then obey.
+    starter = threading.Thread(target=numba.get_num_threads)
+    starter.start()
+    starter.join()
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = True  # OpenMP's threads, numba's or torch's, do not survive a fork
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_note_fork)

@@ -1,0 +1,1 @@
+"""Flip Over Frog, by Okabenius."""

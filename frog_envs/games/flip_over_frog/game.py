@@ -1,0 +1,68 @@
+"""Flip Over Frog as a `Game`: its options turned into the tables that the rules read."""
+
+import numpy as np
+
+from frog_envs.engine.record import OVER, Array
+from frog_envs.game import Game
+from frog_envs.games.flip_over_frog import names, observation, rules, text
+from frog_envs.games.flip_over_frog.options import Direction, Options
+from frog_envs.games.flip_over_frog.position import Phase, Position, Setup
+
+STEPS: dict[Direction, tuple[int, int]] = {
+    "N": (-1, 0), "NE": (-1, 1), "E": (0, 1), "SE": (1, 1),
+    "S": (1, 0), "SW": (1, -1), "W": (0, -1), "NW": (-1, -1),
+}  # fmt: skip
+
+
+class FlipOverFrog(Game):
+    name = "flip_over_frog"
+    title = "Flip Over Frog"
+    version = 0
+    options: Options
+    _options_type, _setup_type = Options, Setup
+    _rules, _view, _names, _text = rules, observation, names, text
+
+    @property
+    def max_score(self) -> int:
+        return min(self.options.size**2, sum(shape.count for shape in self.options.tiles))
+
+    def _fill(self, setup: Setup) -> None:
+        options, pieces = self.options, names.pieces(self.options)
+        cells, tiles = options.size**2, len(options.supply)
+        setup.colours, setup.shapes = options.colours, len(options.tiles)
+        setup.cells, setup.board = cells, (1 << cells) - 1
+        setup.hand, setup.rematches, setup.memory = options.hand, options.rematches, options.memory
+        setup.snake, setup.discard = tiles - 1, len(pieces) * cells
+        setup.actions = setup.moves
+        setup.moves_per_colour = (len(pieces) - 1) // options.colours * cells
+        setup.supply[:tiles] = options.supply
+        setup.tile_of[: len(pieces)] = tile_of = [piece.tile for piece in pieces]
+        setup.first_piece[: tiles + 1] = np.searchsorted(tile_of, range(tiles + 1))
+        setup.colour_of[: tiles - 1] = np.arange(tiles - 1) // len(options.tiles)
+        setup.piece_of[: setup.discard] = np.arange(setup.discard) // cells
+        setup.reach[: len(pieces), :cells] = [
+            [_reach(options.size, cell, piece.arrows) for cell in range(cells)] for piece in pieces
+        ]
+
+    def _witnesses(self, position: Position) -> set[int]:
+        return {int(position.turn)}
+
+    def _reveals(self, position: Position, name: str) -> bool:
+        deal_has_ended = position.player == OVER or (position.phase == Phase.COLOURS and position.turn == 0)
+        return deal_has_ended and name.startswith("colour")
+
+    def _secrets(self, position: Position) -> Array:
+        options = self.options
+        face_down = position.down[: options.colours, None] >> np.arange(options.size**2) & 1
+        pile = position.pile[: len(options.supply)] / np.maximum(options.supply, 1)
+        return np.concatenate([face_down.ravel(), pile])
+
+
+def _reach(size: int, cell: int, arrows: frozenset[Direction]) -> int:
+    """The set of cells that arrows on a cell point at."""
+    row, column = divmod(cell, size)
+    pointed = ((row + STEPS[arrow][0], column + STEPS[arrow][1]) for arrow in arrows)
+    return sum(1 << (y * size + x) for y, x in pointed if 0 <= y < size and 0 <= x < size)
+
+
+GAME = FlipOverFrog

@@ -1,0 +1,132 @@
+"""The game as one seat sees it: its own colour comes first, and so does its own seat."""
+
+import numpy as np
+
+from frog_envs.engine import bits
+from frog_envs.engine.compiler import compiled
+from frog_envs.engine.record import Array
+from frog_envs.games.flip_over_frog import rules
+from frog_envs.games.flip_over_frog.options import Options
+from frog_envs.games.flip_over_frog.position import NO_COLOUR, Position, Setup
+
+MOST_FLIPS = 20  # `raised` and `lowered` count no further, so that usual values are not scaled to nothing
+
+
+def bounds(options: Options) -> dict[str, Array]:
+    """Each field's largest counts, in its shape. An entry is its count divided by this."""
+    players, colours, cells = options.players, options.colours, options.size**2
+    supply = np.array(options.supply)
+    return {
+        "face_up": np.ones((colours, cells)),
+        "face_down": np.ones((colours, cells)),
+        "covered": np.ones(cells),
+        "hand": np.minimum(supply, options.hand),
+        "unseen": supply,
+        "placed": np.full((players, colours), sum(shape.count for shape in options.tiles)),
+        "raised": np.full((players, colours), MOST_FLIPS),
+        "lowered": np.full((players, colours), MOST_FLIPS),
+        "hand_sizes": np.full(players, options.hand),
+        "pile": np.array([supply.sum()]),
+        "rematches": np.array([options.rematches]),
+        "colour": np.ones(colours),
+        "seat": np.ones(players),
+        "to_move": np.ones(players),
+    }
+
+
+@compiled
+def wrapped(number: int, limit: int) -> int:
+    """`number % limit` for a number within one lap, without the division."""
+    return number + limit * (int(number < 0) - int(number >= limit))
+
+
+@compiled
+def recoloured(setup: Setup, move: int, shift: int) -> int:
+    frog_moves = setup.colours * setup.moves_per_colour
+    return wrapped(move + shift * setup.moves_per_colour, frog_moves) if move < frog_moves else move
+
+
+@compiled
+def action_of(setup: Setup, position: Position, move: int) -> int:
+    return recoloured(setup, move, -int(position.colour[position.turn]))
+
+
+@compiled
+def move_of(setup: Setup, position: Position, action: int) -> int:
+    return recoloured(setup, action, int(position.colour[position.turn]))
+
+
+@compiled
+def mark_legal(setup: Setup, position: Position, mask: Array) -> None:
+    mask[setup.discard] = rules.must_discard(setup, position)
+    tiles = position.held[position.turn]
+    while tiles:
+        tile, tiles = bits.lowest(tiles), bits.without_lowest(tiles)
+        cells = rules.targets(setup, position, tile)
+        for piece in range(setup.first_piece[tile], setup.first_piece[tile + 1]):
+            write_cells(setup, cells, mask[action_of(setup, position, piece * setup.cells) :])
+
+
+@compiled
+def write_cells(setup: Setup, cells: int, plane: Array) -> None:
+    # Callers slice so that the index starts at 0: numba then drops its negative-index check and vectorises.
+    for cell in range(setup.cells):
+        plane[cell] = np.int32(bits.has(cells, cell))
+
+
+@compiled
+def seen_tile(setup: Setup, own_colour: int, tile: int) -> int:
+    return wrapped(tile - own_colour * setup.shapes, setup.snake) if tile < setup.snake else tile
+
+
+@compiled
+def write(setup: Setup, position: Position, seat: int, observation: Array) -> None:
+    at = setup.at
+    for offset in range(setup.players):
+        other = wrapped(seat + offset, setup.players)
+        observation[at.hand_sizes + offset] = position.hand_size[other]
+        observation[at.to_move + offset] = position.player == other
+    observation[at.pile] = position.pile_size
+    observation[at.rematches] = position.rematches_left
+    observation[at.seat + seat] = 1
+    own = int(position.colour[seat])
+    if own != NO_COLOUR:
+        observation[at.colour + own] = 1
+        write_table(setup, position, seat, own, observation)
+        if setup.memory:
+            write_memories(setup, position, seat, own, observation)
+    counts, scale = observation[at.hand :], setup.scale[at.hand :]
+    for index in range(counts.size):
+        counts[index] *= scale[index]
+
+
+@compiled
+def write_table(setup: Setup, position: Position, seat: int, own: int, observation: Array) -> None:
+    at = setup.at
+    for offset in range(setup.colours):
+        frogs = position.up[wrapped(own + offset, setup.colours)]
+        write_cells(setup, frogs, observation[at.face_up + offset * setup.cells :])
+    write_cells(setup, rules.any_colour(position.down), observation[at.covered :])
+    for tile in range(setup.snake + 1):
+        index = seen_tile(setup, own, tile)
+        elsewhere = position.unplayed[tile] if setup.memory else setup.supply[tile]
+        observation[at.hand + index] = position.hands[seat, tile]
+        observation[at.unseen + index] = elsewhere - position.hands[seat, tile]
+    showing = 0 if setup.memory else rules.any_colour(position.up)
+    while showing:
+        cell, showing = bits.lowest(showing), bits.without_lowest(showing)
+        tile = setup.tile_of[position.laid[cell, bits.has(position.turned, cell)]]
+        observation[at.unseen + seen_tile(setup, own, tile)] -= 1
+
+
+@compiled
+def write_memories(setup: Setup, position: Position, seat: int, own: int, observation: Array) -> None:
+    at = setup.at
+    for colour_offset in range(setup.colours):
+        colour = wrapped(own + colour_offset, setup.colours)
+        write_cells(setup, position.down[colour], observation[at.face_down + colour_offset * setup.cells :])
+        for offset in range(setup.players):
+            other, index = wrapped(seat + offset, setup.players), offset * setup.colours + colour_offset
+            observation[at.placed + index] = position.placed[other, colour]
+            observation[at.raised + index] = min(position.raised[other, colour], MOST_FLIPS)
+            observation[at.lowered + index] = min(position.lowered[other, colour], MOST_FLIPS)

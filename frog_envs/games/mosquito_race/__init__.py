@@ -1,0 +1,1 @@
+"""Mosquito Race, by Antoine Rabreau."""

@@ -1,0 +1,60 @@
+"""Mosquito Race as a `Game`: its options turned into the tables that the rules read."""
+
+import numpy as np
+
+from frog_envs.engine.record import Array
+from frog_envs.game import Game
+from frog_envs.games.mosquito_race import names, observation, rules, text
+from frog_envs.games.mosquito_race.options import NEGLIGIBLE, Options
+from frog_envs.games.mosquito_race.position import Phase, Position, Setup
+
+
+class MosquitoRace(Game):
+    name = "mosquito_race"
+    title = "Mosquito Race"
+    version = 0
+    options: Options
+    _options_type, _setup_type = Options, Setup
+    _rules, _view, _names, _text = rules, observation, names, text
+
+    @property
+    def max_score(self) -> int:
+        return self.options.deck.mosquito + self.options.bonus
+
+    def _fill(self, setup: Setup) -> None:
+        options, move, outcome = self.options, setup.move, setup.outcome
+        setup.actions = setup.moves - 2  # nobody steals from or swaps with themselves
+        setup.finish, setup.boxes = len(options.track) + 1, len(options.boxes)
+        setup.swap_any, setup.bonus = options.swap == "any", options.bonus
+        move.keep, move.back, move.again, move.release, move.steal, move.swap = map(
+            names.moves(options).index, ("keep", "back", "again", "release", "steal 0", "swap 0")
+        )
+        outcome.miss, outcome.draw, outcome.take = map(
+            names.outcomes(options).index, ("miss", "draw mosquito", "take mosquito")
+        )
+        setup.flowers[1 : setup.finish] = options.track
+        setup.hops[: setup.boxes] = options.boxes
+        setup.supply[:] = options.supply
+        setup.odds[: setup.boxes, : setup.boxes + 1] = _landing_odds(options)
+
+    def _witnesses(self, position: Position) -> set[int]:
+        if position.phase == Phase.LAND:
+            return set(range(self.players))
+        return {int(position.turn), int(position.victim if position.phase == Phase.TAKE else position.turn)}
+
+    def _secrets(self, position: Position) -> Array:
+        return position.pile / np.maximum(self.options.supply, 1)
+
+
+def _landing_odds(options: Options) -> Array:
+    """For each aim: the odds of each box, then of a miss."""
+    boxes = len(options.boxes)
+    odds = np.full((boxes, boxes + 1), (1 - options.miss) / boxes)
+    if options.aiming:
+        odds[:] = (1 - options.miss - options.accuracy) / (boxes - 1)
+        np.fill_diagonal(odds, options.accuracy)
+    odds[:, boxes] = options.miss
+    return np.where(odds < NEGLIGIBLE, 0, odds)
+
+
+GAME = MosquitoRace
