@@ -20,7 +20,16 @@ from frog_envs.rewards import forfeit_rewards, forfeits, is_margin
 from frog_envs.state import State
 
 _SET_BY_RESET = frozenset(
-    ("rewards", "terminations", "truncations", "infos", "agent_selection", "num_agents", "agents", "game_state")
+    (
+        "rewards",
+        "terminations",
+        "truncations",
+        "infos",
+        "agent_selection",
+        "num_agents",
+        "agents",
+        "game_state",
+    )
 )
 
 
@@ -132,7 +141,7 @@ class GameEnv(AECEnv):
         self.infos = {agent: {} for agent in self.agents}
         player = self.game_state._player
         if player == OVER:
-            self._end(self.game_state._payoffs(self._margin))
+            self._end(self.game_state._results(self._margin)[1])
         else:
             self.agent_selection = self.possible_agents[player]
         if self.render_mode == "human":
@@ -146,7 +155,9 @@ class GameEnv(AECEnv):
             raise OutOfSpaceError(f"action is not in action space: {error}") from None
         if not self._forfeits:
             raise error
-        warnings.warn(f"Illegal move made, game terminating with current player losing: {error}", stacklevel=3)
+        warnings.warn(
+            f"Illegal move made, game terminating with current player losing: {error}", stacklevel=3
+        )
         self._end(forfeit_rewards(self.game, self.game_state.player, self._margin))
 
     def _end(self, rewards: list[float]) -> None:

@@ -12,6 +12,7 @@ from frog_envs.errors import FrogError, IllegalMoveError, shown, whole_number
 from frog_envs.game import Game
 from frog_envs.memory import require_memory
 from frog_envs.rewards import is_margin
+from frog_envs.state import State
 
 _GAMES_PER_THREAD = 128  # fewer take less time than waking a thread does
 
@@ -80,7 +81,7 @@ class Batch:
         setups = self.game._setups
         refused = kernels.first_refused(setups, self._positions, self._actions, chosen)
         if refused >= 0:
-            raise self._illegal(refused, int(given[refused]))
+            raise IllegalMoveError(f"game {refused}: {self._state(refused)._illegal(int(given[refused]))}")
         work = (setups, self._actions, chosen, self._modes, self._arrays)
         spread(kernels.step_parallel, kernels.step, self._threads, self.size, *work)
 
@@ -106,11 +107,11 @@ class Batch:
             raise FrogError(f"where must be {self.size} booleans, not {chosen.dtype} of shape {chosen.shape}")
         return chosen
 
-    def _illegal(self, row: int, action: int) -> IllegalMoveError:
+    def _state(self, row: int) -> State:
+        """One game's position as a state, without its history."""
         state = self.game.new_state()
-        state._positions[0] = self._positions[row]
-        state._player = int(self._positions["player"][row])
-        return IllegalMoveError(f"game {row}: {state._illegal(action)}")
+        state._positions[0], state._player = self._positions[row], int(self._positions["player"][row])
+        return state
 
     def _bind(self) -> None:
         self._kernels = self.game._specialise("frog_envs.engine.batch_kernels", kernels=self.game._kernels)

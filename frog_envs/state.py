@@ -2,7 +2,6 @@
 
 import difflib
 import operator
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
@@ -63,7 +62,7 @@ class State:
 
     def chances(self) -> dict[str, float]:
         """Each outcome's probability at a chance step. Empty at any other."""
-        weights = dict(self._weights())
+        weights = self._weights()
         total = sum(weights.values())
         return {self.game._step_names[step]: weight / total for step, weight in weights.items()}
 
@@ -82,8 +81,7 @@ class State:
         draw = getattr(rng, "random", None) or np.random.default_rng(rng).random
         game = self.game
         while self._player == CHANCE:
-            outcome = game._kernels.outcome_at(game._setup, self._position, float(draw()))
-            self._play_step(game._num_moves + int(outcome))
+            self._play_step(int(game._kernels.chance_step(game._setups, self._positions, float(draw()))))
 
     def observe(self, seat: int) -> dict[str, Array]:
         """What the seat may know, and its legal actions, in new arrays."""
@@ -93,26 +91,25 @@ class State:
         """The name of an action, legal or not, for the seat to move."""
         game = self._require_seat()
         action = whole_number("action", action, 0, game.num_actions - 1)
-        return game._step_names[game._view.move_of(game._setup, self._position, action)]
+        return game._step_names[game._kernels.move_of(game._setups, self._positions, action)]
 
     def action_of(self, name: str) -> int:
         """The action, legal or not, that a name stands for, for the seat to move."""
         game = self._require_seat()
         move = game._step_of.get(name, game._num_moves)
         if move < game._num_moves:
-            action = int(game._view.action_of(game._setup, self._position, move))
-            if self.move_name(action) == name:
+            action = int(game._kernels.action_of(game._setups, self._positions, move))
+            if action < game.num_actions and self.move_name(action) == name:
                 return action
         raise self._illegal(name)
 
     def scores(self) -> list[int]:
         """Each seat's score as things stand, which may be a secret until the end."""
-        game = self.game
-        return [int(game._rules.score(game._setup, self._position, seat)) for seat in range(game.players)]
+        return self._results(margin=False)[0]
 
     def returns(self) -> list[float]:
         """Each seat's zero-sum return: all 0 until the game is over."""
-        return self._payoffs(margin=False)
+        return self._results(margin=False)[1]
 
     def describe(self, seat: int | None = None) -> str:
         """The table as text: what the seat may know or, without one, everything."""
@@ -133,32 +130,29 @@ class State:
         return self._trail[1 : self._trail[0] + 1].tolist()
 
     def _legal_steps(self) -> list[int]:
-        game = self.game
-        if self._player < 0:
-            return [step for step, _ in self._weights()]
-        moves = np.empty(game._num_moves, np.int64)
-        return moves[: game._rules.legal_moves(game._setup, self._position, moves)].tolist()
+        return self._list_steps()[0].tolist()
 
-    def _weights(self) -> Iterator[tuple[int, float]]:
-        if self._player == CHANCE:
-            game, position = self.game, self._position
-            for outcome in range(*game._rules.outcomes(game._setup, position)):
-                if weight := game._rules.weight(game._setup, position, outcome):
-                    yield game._num_moves + outcome, float(weight)
+    def _weights(self) -> dict[int, float]:
+        """The outcomes at a chance step, with odds in proportion."""
+        if self._player != CHANCE:
+            return {}
+        steps, weights = self._list_steps()
+        return dict(zip(steps.tolist(), weights.tolist(), strict=True))
+
+    def _list_steps(self) -> tuple[Array, Array]:
+        game = self.game
+        steps, weights = np.empty(len(game._step_names), np.int64), np.empty(len(game._step_names))
+        found = game._kernels.list_steps(game._setups, self._positions, steps, weights)
+        return steps[:found], weights[:found]
 
     def _play_step(self, step: int) -> None:
         """Play a move or outcome that is known to be legal."""
-        game, position = self.game, self._position
-        if step < game._num_moves:
-            game._rules.play_move(game._setup, position, step)
-        else:
-            game._rules.play_outcome(game._setup, position, step - game._num_moves)
-        game._kernels.note(self._trail, step)
-        self._player = int(position["player"])
+        game = self.game
+        self._player = int(game._kernels.play_step(game._setups, self._positions, step, self._trail))
         self._keep_room()
 
     def _play_action(self, action: Any) -> None:
-        game, number = self.game, action if type(action) is int else _as_action(action)
+        game, number = self.game, action if type(action) is int else as_action(action)
         if not 0 <= number < game.num_actions:
             raise self._illegal(action)
         player = game._kernels.play_action(game._setups, self._positions, number, self._trail)
@@ -171,7 +165,9 @@ class State:
         """`play_chance` with a compiled generator: it draws what a `Batch` with that generator would."""
         if self._player == CHANCE:
             game = self.game
-            self._player = int(game._kernels.play_chance(game._setups, self._positions, generators, self._trail))
+            self._player = int(
+                game._kernels.play_chance(game._setups, self._positions, generators, self._trail)
+            )
             self._keep_room()
 
     def _keep_room(self) -> None:
@@ -189,9 +185,12 @@ class State:
         views = [self._observe(seat)["observation"] for seat in range(self.game.players)]
         return np.concatenate([*views, self.game._secrets(self._position)], dtype=np.float32)
 
-    def _payoffs(self, margin: bool) -> list[float]:
-        game, position = self.game, self._position
-        return [float(game._kernels.payoff(game._setup, position, seat, margin)) for seat in range(game.players)]
+    def _results(self, margin: bool) -> tuple[list[int], list[float]]:
+        """Each seat's score and payoff."""
+        game = self.game
+        scores, payoffs = np.empty(game.players, np.int64), np.empty(game.players)
+        game._kernels.results(game._setups, self._positions, margin, scores, payoffs)
+        return scores.tolist(), payoffs.tolist()
 
     def _seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.game.players - 1)
@@ -204,7 +203,7 @@ class State:
     def _illegal(self, move: Any) -> IllegalMoveError:
         what, legal = shown(move), self.legal_moves()
         if not isinstance(move, str):
-            number = _as_action(move)
+            number = as_action(move)
             named = self._player >= 0 and 0 <= number < self.game.num_actions
             what = f"action {number} ({self.move_name(number)})" if named else f"action {what}"
         if self.is_over:
@@ -233,7 +232,7 @@ class State:
         return f"<State of {self.game!r} after {self._trail[0]} steps>"
 
 
-def _as_action(action: Any) -> int:
+def as_action(action: Any) -> int:
     """The integer that an action stands for, or -1 if it is no integer."""
     try:
         return -1 if isinstance(action, bool) else operator.index(action)

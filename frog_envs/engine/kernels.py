@@ -76,7 +76,14 @@ def write_view(setup: Any, position: Any, seat: int, observation: Array, mask: A
         view.mark_legal(setup, position, mask)
 
 
-# The calls below are the hot ones from Python. They take arrays of one record, which numba unboxes faster.
+@compiled
+def note(trail: Array, step: int) -> None:
+    """A trail is its length, then its steps: moves, and outcomes numbered on from the last move."""
+    trail[0] += 1
+    trail[trail[0]] = step
+
+
+# Python calls the functions below. They take arrays of one record: numba needs 10 µs to unbox a bare one.
 
 
 @compiled
@@ -85,30 +92,64 @@ def observe(setups: Array, positions: Array, seat: int, observation: Array, mask
 
 
 @compiled
-def play_action(setups: Array, positions: Array, action: int, trail: Array) -> int:
-    """Play an action and note its move. Returns who is next, or REFUSED with nothing changed."""
+def list_steps(setups: Array, positions: Array, steps: Array, weights: Array) -> int:
+    """Write the legal steps, with chance's weights, and return how many there are."""
     setup, position = setups[0], positions[0]
-    if not allows(setup, position, action):
-        return REFUSED
-    move = view.move_of(setup, position, action)
-    rules.play_move(setup, position, move)
-    note(trail, move)
+    if position.player != CHANCE:
+        return 0 if position.player == OVER else rules.legal_moves(setup, position, steps)
+    found = 0
+    first, stop = rules.outcomes(setup, position)
+    for outcome in range(first, stop):
+        steps[found], weights[found] = setup.moves + outcome, rules.weight(setup, position, outcome)
+        found += weights[found] > 0
+    return found
+
+
+@compiled
+def chance_step(setups: Array, positions: Array, fraction: float) -> int:
+    return setups[0].moves + outcome_at(setups[0], positions[0], fraction)
+
+
+@compiled_apart
+def play_step(setups: Array, positions: Array, step: int, trail: Array) -> int:
+    """Play and note a step that is known to be legal. Returns who is next."""
+    setup, position = setups[0], positions[0]
+    if step < setup.moves:
+        rules.play_move(setup, position, step)
+    else:
+        rules.play_outcome(setup, position, step - setup.moves)
+    note(trail, step)
     return position.player
+
+
+@compiled
+def play_action(setups: Array, positions: Array, action: int, trail: Array) -> int:
+    """Returns who is next, or REFUSED with nothing changed."""
+    if not allows(setups[0], positions[0], action):
+        return REFUSED
+    return play_step(setups, positions, move_of(setups, positions, action), trail)
 
 
 @compiled
 def play_chance(setups: Array, positions: Array, generators: Array, trail: Array) -> int:
     """`resolve_chance`, with each outcome noted. Returns who is next."""
-    setup, position = setups[0], positions[0]
-    while position.player == CHANCE:
-        outcome = outcome_at(setup, position, uniform(generators[0]))
-        rules.play_outcome(setup, position, outcome)
-        note(trail, setup.moves + outcome)
-    return position.player
+    while positions[0].player == CHANCE:
+        play_step(setups, positions, chance_step(setups, positions, uniform(generators[0])), trail)
+    return positions[0].player
 
 
 @compiled
-def note(trail: Array, step: int) -> None:
-    """A trail is its length, then its steps: moves, and outcomes numbered on from the last move."""
-    trail[0] += 1
-    trail[trail[0]] = step
+def move_of(setups: Array, positions: Array, action: int) -> int:
+    return view.move_of(setups[0], positions[0], action)
+
+
+@compiled
+def action_of(setups: Array, positions: Array, move: int) -> int:
+    return view.action_of(setups[0], positions[0], move)
+
+
+@compiled
+def results(setups: Array, positions: Array, margin: bool, scores: Array, payoffs: Array) -> None:
+    for seat in range(setups[0].players):
+        scores[seat] = rules.score(setups[0], positions[0], seat)
+        payoffs[seat] = payoff(setups[0], positions[0], seat, margin)

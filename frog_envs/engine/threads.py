@@ -1,8 +1,10 @@
 """Runs a kernel on several cores where that is safe, and on one where it is not."""
 
 import os
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -12,12 +14,23 @@ from frog_envs.errors import whole_number
 
 _pool_in_use = threading.Lock()  # numba's fallback pool aborts if two Python threads enter it
 _forked = False
+_limit = threading.local()
 
 
 def thread_count(threads: int | None) -> int:
     """The threads to use: those asked for, up to the cores that this process may run on."""
-    cores = int(numba.config.NUMBA_NUM_THREADS)
+    cores = min(int(numba.config.NUMBA_NUM_THREADS), getattr(_limit, "cores", sys.maxsize))
     return cores if threads is None else min(whole_number("threads", threads, 1), cores)
+
+
+@contextmanager
+def limited_to(cores: int) -> Iterator[None]:
+    """Keep the calling thread's batches and searches to so many cores, as a worker among others must."""
+    before, _limit.cores = getattr(_limit, "cores", sys.maxsize), cores
+    try:
+        yield
+    finally:
+        _limit.cores = before
 
 
 def spread(

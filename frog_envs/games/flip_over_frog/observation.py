@@ -4,6 +4,7 @@ import numpy as np
 
 from frog_envs.engine import bits
 from frog_envs.engine.compiler import compiled
+from frog_envs.engine.counts import put
 from frog_envs.engine.record import Array
 from frog_envs.games.flip_over_frog import rules
 from frog_envs.games.flip_over_frog.options import Options
@@ -64,14 +65,7 @@ def mark_legal(setup: Setup, position: Position, mask: Array) -> None:
         tile, tiles = bits.lowest(tiles), bits.without_lowest(tiles)
         cells = rules.targets(setup, position, tile)
         for piece in range(setup.first_piece[tile], setup.first_piece[tile + 1]):
-            write_cells(setup, cells, mask[action_of(setup, position, piece * setup.cells) :])
-
-
-@compiled
-def write_cells(setup: Setup, cells: int, plane: Array) -> None:
-    # Callers slice so that the index starts at 0: numba then drops its negative-index check and vectorises.
-    for cell in range(setup.cells):
-        plane[cell] = np.int32(bits.has(cells, cell))
+            bits.mark(cells, mask, action_of(setup, position, piece * setup.cells))
 
 
 @compiled
@@ -84,10 +78,10 @@ def write(setup: Setup, position: Position, seat: int, observation: Array) -> No
     at = setup.at
     for offset in range(setup.players):
         other = wrapped(seat + offset, setup.players)
-        observation[at.hand_sizes + offset] = position.hand_size[other]
-        observation[at.to_move + offset] = position.player == other
-    observation[at.pile] = position.pile_size
-    observation[at.rematches] = position.rematches_left
+        put(setup, observation, at.hand_sizes + offset, position.hand_size[other])
+        put(setup, observation, at.to_move + offset, int(position.player == other))
+    put(setup, observation, at.pile, position.pile_size)
+    put(setup, observation, at.rematches, position.rematches_left)
     observation[at.seat + seat] = 1
     own = int(position.colour[seat])
     if own != NO_COLOUR:
@@ -95,9 +89,6 @@ def write(setup: Setup, position: Position, seat: int, observation: Array) -> No
         write_table(setup, position, seat, own, observation)
         if setup.memory:
             write_memories(setup, position, seat, own, observation)
-    counts, scale = observation[at.hand :], setup.scale[at.hand :]
-    for index in range(counts.size):
-        counts[index] *= scale[index]
 
 
 @compiled
@@ -105,18 +96,23 @@ def write_table(setup: Setup, position: Position, seat: int, own: int, observati
     at = setup.at
     for offset in range(setup.colours):
         frogs = position.up[wrapped(own + offset, setup.colours)]
-        write_cells(setup, frogs, observation[at.face_up + offset * setup.cells :])
-    write_cells(setup, rules.any_colour(position.down), observation[at.covered :])
+        bits.mark(frogs, observation, at.face_up + offset * setup.cells)
+    bits.mark(rules.any_colour(position.down), observation, at.covered)
     for tile in range(setup.snake + 1):
         index = seen_tile(setup, own, tile)
-        elsewhere = position.unplayed[tile] if setup.memory else setup.supply[tile]
-        observation[at.hand + index] = position.hands[seat, tile]
-        observation[at.unseen + index] = elsewhere - position.hands[seat, tile]
-    showing = 0 if setup.memory else rules.any_colour(position.up)
-    while showing:
-        cell, showing = bits.lowest(showing), bits.without_lowest(showing)
-        tile = setup.tile_of[position.laid[cell, bits.has(position.turned, cell)]]
-        observation[at.unseen + seen_tile(setup, own, tile)] -= 1
+        elsewhere = position.unplayed[tile] if setup.memory else not_showing(setup, position, tile)
+        put(setup, observation, at.hand + index, position.hands[seat, tile])
+        put(setup, observation, at.unseen + index, elsewhere - position.hands[seat, tile])
+
+
+@compiled
+def not_showing(setup: Setup, position: Position, tile: int) -> int:
+    """How many of a tile do not lie face up."""
+    count, cells = int(setup.supply[tile]), rules.any_colour(position.up)
+    while cells:
+        cell, cells = bits.lowest(cells), bits.without_lowest(cells)
+        count -= int(setup.tile_of[position.laid[cell, bits.has(position.turned, cell)]] == tile)
+    return count
 
 
 @compiled
@@ -124,9 +120,9 @@ def write_memories(setup: Setup, position: Position, seat: int, own: int, observ
     at = setup.at
     for colour_offset in range(setup.colours):
         colour = wrapped(own + colour_offset, setup.colours)
-        write_cells(setup, position.down[colour], observation[at.face_down + colour_offset * setup.cells :])
+        bits.mark(position.down[colour], observation, at.face_down + colour_offset * setup.cells)
         for offset in range(setup.players):
             other, index = wrapped(seat + offset, setup.players), offset * setup.colours + colour_offset
-            observation[at.placed + index] = position.placed[other, colour]
-            observation[at.raised + index] = min(position.raised[other, colour], MOST_FLIPS)
-            observation[at.lowered + index] = min(position.lowered[other, colour], MOST_FLIPS)
+            put(setup, observation, at.placed + index, position.placed[other, colour])
+            put(setup, observation, at.raised + index, min(position.raised[other, colour], MOST_FLIPS))
+            put(setup, observation, at.lowered + index, min(position.lowered[other, colour], MOST_FLIPS))

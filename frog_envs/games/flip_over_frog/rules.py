@@ -81,6 +81,15 @@ def legal_moves(setup: Setup, position: Position, moves: Array) -> int:
 
 @compiled_apart
 def play_move(setup: Setup, position: Position, move: int) -> None:
+    use_tile(setup, position, move)
+    if position.pile_size > 0:
+        position.player, position.phase = CHANCE, Phase.DRAW
+    else:
+        pass_turn(setup, position)
+
+
+@compiled
+def use_tile(setup: Setup, position: Position, move: int) -> None:
     tile = setup.snake
     if move != setup.discard:
         piece, cell = split(setup, move)
@@ -91,10 +100,6 @@ def play_move(setup: Setup, position: Position, move: int) -> None:
             place(setup, position, piece, cell)
             flip(position, setup.reach[piece, cell])
     spend(position, tile)
-    if position.pile_size > 0:
-        position.player, position.phase = CHANCE, Phase.DRAW
-    else:
-        pass_turn(setup, position)
 
 
 @compiled

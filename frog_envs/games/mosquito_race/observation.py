@@ -3,6 +3,7 @@
 import numpy as np
 
 from frog_envs.engine.compiler import compiled
+from frog_envs.engine.counts import put
 from frog_envs.engine.record import Array
 from frog_envs.games.mosquito_race import rules
 from frog_envs.games.mosquito_race.options import Options
@@ -65,24 +66,26 @@ def write(setup: Setup, position: Position, seat: int, observation: Array) -> No
     for offset in range(setup.players):
         other = seat_after(setup, seat, offset)
         observation[at.pawns + offset * (setup.finish + 1) + position.pawn[other]] = 1
-        observation[at.progress + offset] = position.pawn[other]
-        observation[at.hand_sizes + offset] = position.hand_size[other]
+        put(setup, observation, at.progress + offset, position.pawn[other])
+        put(setup, observation, at.hand_sizes + offset, position.hand_size[other])
         observation[at.first_home + offset] = position.first_home == other
         observation[at.to_move + offset] = position.player == other
     for box in range(setup.boxes + 1):
         hops = int(setup.hops[box]) if box < setup.boxes else -rules.BACK_HOPS
-        observation[at.flowers + box] = setup.flowers[rules.pad_reached(setup, position, seat, hops)]
+        put(
+            setup,
+            observation,
+            at.flowers + box,
+            setup.flowers[rules.pad_reached(setup, position, seat, hops)],
+        )
     for card in range(CARD_KINDS):
         unseen = setup.supply[card] - position.spent[card] - position.cards[seat, card]
         for offset in range(1, setup.players):
             known = position.known[seat, seat_after(setup, seat, offset), card]
-            observation[at.known + (offset - 1) * CARD_KINDS + card] = known
+            put(setup, observation, at.known + (offset - 1) * CARD_KINDS + card, known)
             unseen -= known
-        observation[at.cards + card] = position.cards[seat, card]
-        observation[at.unseen + card] = unseen
-    observation[at.pile] = position.pile_size
+        put(setup, observation, at.cards + card, position.cards[seat, card])
+        put(setup, observation, at.unseen + card, unseen)
+    put(setup, observation, at.pile, position.pile_size)
     observation[at.card_step] = position.phase == Phase.CARD
     observation[at.seat + seat] = 1
-    counts, scale = observation[at.progress :], setup.scale[at.progress :]
-    for index in range(counts.size):
-        counts[index] *= scale[index]

@@ -1,0 +1,87 @@
+"""What an agent is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from frog_envs import FrogError, Game
+from frog_envs.engine.record import Array
+from frog_envs.errors import whole_number
+
+
+class Agent(Protocol):
+    """`act` is all that an agent must have. It may add `act_batch(observations, masks)` and `reset(seed)`.
+
+    An agent with `reset` and no `act_batch` may keep memory: it gets one instance for each seat and game.
+    """
+
+    def act(self, observation: Mapping[str, Array], /) -> int:
+        """An action, given a seat's `observation` and `action_mask`."""
+
+
+class AgentError(FrogError):
+    """An agent raised or moved illegally.
+
+    Attributes:
+        agent: Its name.
+        row: The game's place in the batch that it was playing.
+        history: That game's moves so far, where they are known.
+    """
+
+    def __init__(self, message: str, agent: str = "", row: int = 0, history: list[str] | None = None) -> None:
+        super().__init__(message)
+        self.agent, self.row, self.history = agent, row, history
+
+
+class BuiltInAgent(ABC):
+    """An agent without memory, which moves in many games at once."""
+
+    def __init__(self, game: Game, seed: int | None) -> None:
+        self.game = game
+        self.reset(seed)
+
+    def reset(self, seed: int | None = None) -> None:
+        self._rng = np.random.default_rng(None if seed is None else whole_number("seed", seed, 0))
+
+    def act(self, observation: Mapping[str, Array]) -> int:
+        try:
+            seen, mask = np.asarray(observation["observation"]), np.asarray(observation["action_mask"])
+        except (KeyError, IndexError, TypeError):
+            raise FrogError("act takes a dict with the keys 'observation' and 'action_mask'") from None
+        return int(self.act_batch(seen[None], mask[None])[0])
+
+    def act_batch(self, observations: ArrayLike, masks: ArrayLike) -> Array:
+        """One action for each row."""
+        seen, legal = self._checked(observations, masks)
+        options = legal.sum(axis=1, dtype=np.int16)
+        if not options.all():
+            raise FrogError("the action mask is empty: that seat is not to move")
+        open_rows = options > 1
+        if open_rows.all():
+            return self._choose(seen, legal)
+        actions = legal.argmax(axis=1)
+        if open_rows.any():
+            actions[open_rows] = self._choose(seen[open_rows], legal[open_rows])
+        return actions
+
+    def _checked(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Array, Array]:
+        seen = np.require(observations, np.float32, "CWE")
+        legal = (np.asarray(masks, order="C") != 0).view(np.int8)
+        game = self.game
+        if seen.shape[1:] != (game.observation_size,) or legal.shape != (len(seen), game.num_actions):
+            raise FrogError(
+                f"observations of shape {seen.shape} with masks of shape {legal.shape} do not fit {game!r}, "
+                f"which has {game.observation_size} entries and {game.num_actions} actions"
+            )
+        return seen, legal
+
+    def _row_seeds(self, rows: int) -> Array:
+        """A generator state for each row, so that threads never change a move."""
+        return self._rng.bit_generator.random_raw(rows)
+
+    @abstractmethod
+    def _choose(self, observations: Array, masks: Array) -> Array:
+        """Actions for checked rows that each have several legal ones."""

@@ -1,0 +1,1 @@
+"""Agents that users trained or wrote elsewhere."""

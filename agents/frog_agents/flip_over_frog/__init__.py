@@ -1,0 +1,1 @@
+"""Agents' knowledge of Flip Over Frog."""

@@ -1,0 +1,90 @@
+"""The `frog` command. Each subcommand is a module here with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import difflib
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+COMMANDS = {
+    "train": "train an agent by self-play",
+    "eval": "measure an agent against an opponent",
+    "tournament": "play a round robin, and rate the agents",
+    "exploit": "train a best response to an agent",
+    "sweep": "train and rank a grid of settings",
+    "report": "write an HTML page about runs, sweeps and tournaments",
+    "export": "write a trained policy as ONNX",
+    "play": "play against an agent in the terminal",
+    "replay": "check, step through or animate a recorded game",
+    "serve": "play in the browser",
+}
+MISTAKE = 2
+INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        _complain(self.prog, message)
+        raise SystemExit(MISTAKE)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    name = _command(words)
+    # Imported only now, so that `frog --help` answers at once.
+    command = importlib.import_module(f"{__name__}.{name}")
+    from frog_envs import FrogError
+
+    parser = _Parser(prog=f"frog {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    args, unknown = parser.parse_known_intermixed_args(words[1:])
+    if unknown:
+        flags = list(parser._option_string_actions)
+        parser.error(f"unknown argument {unknown[0]!r}{_nearest(unknown[0].partition('=')[0], flags)}")
+    try:
+        status = command.run(args) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit would flush again
+        return 1
+    except (FrogError, OSError) as error:
+        _complain(parser.prog, str(error))
+        return MISTAKE
+    except KeyboardInterrupt:
+        print(f"{parser.prog}: interrupted", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _command(words: list[str]) -> str:
+    listing = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        prog="frog",
+        usage="frog COMMAND ...",
+        description="Train, evaluate and play agents for flip_over_frog and mosquito_race.",
+        epilog=f"commands:\n{listing}\n\n`frog COMMAND --help` gives a command's arguments.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.add_argument("command", nargs="?", help=argparse.SUPPRESS)
+    args = parser.parse_args(words[:1] or ["--help"])
+    if args.version:
+        print(f"frog-envs {importlib.import_module('importlib.metadata').version('frog-envs')}")
+        parser.exit()
+    if args.command not in COMMANDS:
+        parser.error(f"unknown command {args.command!r}{_nearest(args.command or '', list(COMMANDS))}")
+    return args.command
+
+
+def _nearest(word: str, known: list[str]) -> str:
+    nearest = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"; did you mean {nearest[0]!r}?" if nearest else "; see --help"
+
+
+def _complain(prog: str, message: str) -> None:
+    line = "".join(
+        each if each.isprintable() else repr(each)[1:-1] for each in " ".join(message.splitlines())
+    )
+    print(f"{prog}: error: {line}", file=sys.stderr)

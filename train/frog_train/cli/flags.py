@@ -1,0 +1,83 @@
+"""The arguments that several commands share."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any
+
+import frog_envs
+from frog_agents import checkpoint
+from frog_agents.loading import policy_file
+from frog_envs import FrogError, Game
+from frog_envs.errors import shown
+from frog_envs.games import game_name
+from frog_train.user_text import parse_count, parse_rule
+
+MAX_SEED = 2**63 - 1
+
+
+def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    """GAME, --players, --rule and --seed."""
+    parser.add_argument("game", nargs="?" if optional else None, help=" or ".join(frog_envs.GAMES))
+    parser.add_argument("--players", type=count, metavar="N", help="the number of seats")
+    parser.add_argument(
+        "--rule", action="append", default=[], metavar="NAME=VALUE", help="a rule option; may be repeated"
+    )
+    parser.add_argument("--seed", type=seed, metavar="S", help="makes the result repeat")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object, for programs")
+
+
+def count(text: str) -> int:
+    """An argparse type: a whole number, also as 1e6 or 1_000_000."""
+    try:
+        return parse_count(text)
+    except FrogError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def seed(text: str) -> int:
+    number = count(text)
+    if not 0 <= number <= MAX_SEED:
+        raise argparse.ArgumentTypeError(f"a seed runs from 0 to {MAX_SEED}, not {shown(text)}")
+    return number
+
+
+def rules_from(args: argparse.Namespace) -> dict[str, Any]:
+    """The rule options that --rule and --players give."""
+    pairs = [parse_rule(text) for text in args.rule]
+    pairs += [] if args.players is None else [("players", args.players)]
+    rules: dict[str, Any] = {}
+    for name, value in pairs:
+        rules[name] = _merged(name, rules.get(name, value), value)
+    return rules
+
+
+def _merged(name: str, earlier: Any, later: Any) -> Any:
+    if isinstance(earlier, dict) and isinstance(later, dict):
+        return earlier | {
+            key: _merged(f"{name}.{key}", earlier.get(key, new), new) for key, new in later.items()
+        }
+    if str(earlier).lower() != str(later).lower():
+        raise FrogError(f"rule option {name} is given twice, as {shown(earlier)} and {shown(later)}")
+    return later
+
+
+def game_from(args: argparse.Namespace, agents: Iterable[str] = ()) -> Game:
+    """The game that the arguments name. The first trained agent's rules hold where no flag says otherwise."""
+    name = game_name(args.game)
+    file = next(filter(None, map(policy_file, agents)), None)
+    trained = checkpoint.read(file).game if file else None
+    brought = trained.rules if trained and trained.name == name else {}
+    return frog_envs.load(name, **with_rules(brought, rules_from(args)))
+
+
+def with_rules(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` on top. A table, such as the deck, changes name by name."""
+    tables = {
+        name: base[name] | value
+        for name, value in changes.items()
+        if isinstance(value, dict) and isinstance(base.get(name), dict)
+    }
+    return base | changes | tables

@@ -1,0 +1,114 @@
+"""Reads TOML files, rule options and numbers as people save and type them."""
+
+import codecs
+import json
+import re
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from frog_envs import FrogError
+from frog_envs.errors import shown
+
+MAX_FILE_BYTES = 2**20
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_COUNT = re.compile(r"[+-]?[0-9]{1,30}(_[0-9]{1,30}){0,10}(\.[0-9]{1,30})?([eE]\+?[0-9]{1,2})?")
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file's tables, with keys in lower case and underscores for hyphens."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise FrogError(f"cannot read {path}: {error.strerror}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise FrogError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    text = re.sub(r"\r+\n|\r", "\n", _decoded(path, content)).rstrip("\x1a\x00")
+    try:
+        return tidy_keys(tomllib.loads(text))
+    except FrogError as error:
+        raise FrogError(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise FrogError(f"{path} is not valid TOML: {error}{_quoted_line(text, error)}") from None
+
+
+def _decoded(path: Path, content: bytes) -> str:
+    unmarked = "utf-16-be" if content[:1] == b"\0" else "utf-16-le" if content[1:2] == b"\0" else "utf-8"
+    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), unmarked)
+    try:
+        return content.decode(encoding).lstrip("\ufeff")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+    # An old Windows code page cannot be told from another, which matters everywhere but in a comment.
+    lines = content.splitlines()
+    if encoding == "utf-8" and all(
+        re.match(rb"""("[ -!#-~]*"|'[ -&(-~]*'|[\t !$-&(-~])*(#|$)""", each) for each in lines
+    ):
+        return content.decode("ascii", "replace")
+    raise FrogError(f"{path}: line {line} is not valid {encoding.upper()}; save the file as UTF-8")
+
+
+def _quoted_line(text: str, error: Exception) -> str:
+    place = re.search(r"at line (\d+)", str(error))
+    lines = text.rstrip("\n").split("\n")
+    return f": {shown(lines[min(int(place[1]), len(lines)) - 1] if place else lines[-1])}"
+
+
+def tidy_keys(value: Any) -> Any:
+    if isinstance(value, list):
+        return [tidy_keys(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    tidy: dict[str, Any] = {}
+    for key, item in value.items():
+        name = key.strip().lower().replace("-", "_")
+        if name in tidy:
+            raise FrogError(f"the key {shown(name)} is given twice, in different spellings")
+        tidy[name] = tidy_keys(item)
+    return tidy
+
+
+def parse_count(text: str) -> int:
+    """A whole number, also written as 1e6 or 1_000_000."""
+    plain = text.strip()
+    if re.fullmatch(r"[1-9][0-9]{0,2}([.,][0-9]{3})+", plain):
+        raise FrogError(f"{shown(text)} is ambiguous; write {re.sub('[.,]', '_', plain)} for thousands")
+    if not _COUNT.fullmatch(plain) or (number := Decimal(plain)) != int(number):
+        raise FrogError(f"{shown(text)} is not a whole number")
+    return int(number)
+
+
+def parse_rule(text: str) -> tuple[str, Any]:
+    """NAME=VALUE, where the value is TOML, JSON or a bare word, and a name may be `deck.fish`."""
+    name, equals, value = text.partition("=")
+    if not equals or not name.strip() or not value.strip():
+        raise FrogError(f"--rule takes NAME=VALUE, not {shown(text)}")
+    if len(text) > MAX_FILE_BYTES:
+        raise FrogError(f"--rule {shown(name)} is longer than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    head, dot, key = name.partition(".")
+    parsed = _parse_value(name, value.strip())
+    return next(iter(tidy_keys({head: {key: parsed} if dot else parsed}).items()))
+
+
+def _parse_value(name: str, text: str) -> Any:
+    bare_list = re.fullmatch(r"[0-9]+( *, *[0-9]+)+", text) and not re.match(r"0,[0-9]+$", text)
+    for read in (_toml_value, json.loads):
+        try:
+            return read(f"[{text}]" if bare_list else text)
+        except (ValueError, RecursionError):
+            continue
+    if text[0] in "[{":
+        raise FrogError(f"--rule {name.strip()}: {shown(text)} is neither a TOML nor a JSON value")
+    return text
+
+
+def _toml_value(text: str) -> Any:
+    (value,) = tomllib.loads(f"value = {text}").values()
+    return value
