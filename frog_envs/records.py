@@ -1,0 +1,239 @@
+"""Recorded games, one JSON object a line. docs/playing.md describes the format."""
+
+import io
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+from frog_envs.errors import FrogError, IllegalMoveError, shown, whole_number
+from frog_envs.game import Game
+from frog_envs.games import load
+from frog_envs.state import State
+
+__all__ = ["Record", "RecordWriter", "read_records"]
+
+FORMAT = "frog-record"
+VERSION = 1
+MAX_LINE = 2**22  # characters
+MAX_MOVES = 100_000
+_PADDING = " \t\r\n\ufeff\x1a\0"  # what editors and joined files leave around a line
+
+
+@dataclass(frozen=True)
+class Record:
+    """A game, finished or not: each seat's name, and every move and chance outcome, secrets included."""
+
+    game: Game
+    players: Sequence[str]
+    moves: Sequence[str]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "players", _texts("players", self.players))
+        object.__setattr__(self, "moves", _texts("moves", self.moves))
+        if len(self.players) != self.game.players:
+            raise FrogError(f"players has {len(self.players)} names for a game of {self.game.players} seats")
+        if len(self.moves) > MAX_MOVES:
+            raise FrogError(f"a record holds at most {MAX_MOVES:,} moves, not {len(self.moves):,}")
+
+    def to_json(self) -> str:
+        """One line of ASCII, without its line break."""
+        game = self.game
+        return json.dumps(
+            {
+                "format": FORMAT,
+                "version": VERSION,
+                "game": game.name,
+                "env_version": game.version,
+                "rules": game.rules,
+                "players": self.players,
+                "moves": self.moves,
+            }
+        )
+
+    @classmethod
+    def from_json(cls, line: str) -> Self:
+        """The record on a line, checked against the rules."""
+        fields = _fields(line)
+        missing = [key for key in ("game", "env_version", "rules", "players", "moves") if key not in fields]
+        if missing:
+            raise FrogError(f"the record has no {missing[0]!r}")
+        if not isinstance(fields["rules"], dict):
+            raise FrogError(f"rules must be an object, not {shown(fields['rules'])}")
+        game = _game(str(fields["game"]), json.dumps(fields["rules"]))
+        if whole_number("env_version", fields["env_version"], 0) != game.version:
+            raise FrogError(
+                f"the record is of {game.name} version {shown(fields['env_version'])}, "
+                f"but this release plays version {game.version}"
+            )
+        record = cls(game, fields["players"], [tidy_move(move) for move in _texts("moves", fields["moves"])])
+        record.replay()
+        return record
+
+    def replay(self) -> State:
+        """The state after the last move. An error names the first illegal move, counting from 1."""
+        state = self.game.new_state()
+        for number, move in enumerate(self.moves, 1):
+            try:
+                state.play(move)
+            except IllegalMoveError as error:
+                raise IllegalMoveError(f"move {number}: {error}") from None
+        return state
+
+
+class RecordWriter:
+    """Adds records to a file. It fails at once if it cannot write there, or the file holds something else."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._encoding, self._pending = "utf-8", ""
+        try:
+            self._created = not os.path.lexists(self.path)
+            if self.path.is_file():
+                self._continue_existing()
+            # Unbuffered, so that a record is one write: kept after a crash, and whole beside another writer's.
+            self._file = self.path.open("ab", buffering=0)
+        except OSError as error:
+            raise self._failure(error) from None
+
+    def write(self, record: Record) -> None:
+        rest = f"{self._pending}{record.to_json()}\n".encode(self._encoding)
+        self._pending = "\n"  # should this write tear, the next record still gets its own line
+        try:
+            while rest:
+                rest = rest[self._file.write(rest) :]
+        except OSError as error:
+            raise self._failure(error) from None
+        self._pending = ""
+
+    def close(self) -> None:
+        """Close the file, and remove it if it is new and got no record."""
+        if not self._file.closed:
+            unused = self._created and os.fstat(self._file.fileno()).st_size == 0
+            self._file.close()
+            if unused:
+                self.path.unlink(missing_ok=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _continue_existing(self) -> None:
+        with self.path.open("rb") as file:
+            self._encoding = _encoding(file.peek(4))
+            line_break = "\n".encode(self._encoding)
+            size = os.fstat(file.fileno()).st_size
+            file.seek(max(size - len(line_break), 0))
+            self._pending = "" if file.read() in (b"", line_break) else "\n"
+        try:
+            with self.path.open("rb") as file:
+                first = next(numbered_lines(file), None)
+            if first or size > 64:  # more than a mark and blank lines: zeros, say
+                _fields(first[1] if first else "")
+        except FrogError as error:
+            raise FrogError(f"{self.path} is not a record file, so it is left as it is ({error})") from None
+
+    def _failure(self, error: OSError) -> FrogError:
+        return FrogError(f"cannot write records to {self.path}: {error.strerror}")
+
+
+def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
+    """Each record in a file, checked against the rules. An error names the line and the move."""
+    for number, line in file_lines(path):
+        yield record_on(f"{path}, line {number}", line)
+
+
+def file_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
+    """A record file's lines that are not blank, unchecked, with their numbers."""
+    number = 0
+    try:
+        with Path(path).open("rb") as file:
+            for number, line in numbered_lines(file):
+                yield number, line
+    except OSError as error:
+        raise FrogError(f"cannot read {path}: {error.strerror}") from None
+    except FrogError as error:
+        raise FrogError(f"{path}, {error}") from None
+    if not number:
+        raise FrogError(f"{path} holds no records")
+
+
+def numbered_lines(file: io.BufferedReader) -> Iterator[tuple[int, str]]:
+    with io.TextIOWrapper(file, _encoding(file.peek(4)), errors="replace") as text:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise FrogError(f"line {number}: a line holds at most {MAX_LINE:,} characters")
+            if content := line.strip(_PADDING):
+                yield number, content
+
+
+def record_on(place: str, line: str) -> Record:
+    """`Record.from_json`, with the place of the line in any error."""
+    try:
+        return Record.from_json(line)
+    except FrogError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def tidy_move(name: str) -> str:
+    """A move's name from one in any letter case and spacing."""
+    return " ".join(name.lower().split())
+
+
+def _encoding(start: bytes) -> str:
+    """A file's encoding, in a form that neither expects nor writes a byte-order mark."""
+    for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
+        if start.startswith(tuple(first.encode(encoding) for first in "\ufeff{ \t\r\n")):
+            return encoding
+    return "utf-8"
+
+
+def _fields(line: str) -> dict[str, Any]:
+    """A line's object, if it is in this format and version."""
+    if "\ufffd" in line:
+        raise FrogError("this is not UTF-8 or UTF-16 text")
+    try:
+        fields = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise FrogError(_why_not_json(line, error)) from None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or fields.get("format") != FORMAT:
+        raise FrogError(f'not a game record, which is an object with "format": "{FORMAT}"')
+    if whole_number("version", fields.get("version"), 1) > VERSION:
+        raise FrogError(
+            f"the record has format version {shown(fields['version'])}, but this release reads up to "
+            f"{VERSION}; upgrade frog-envs"
+        )
+    return fields
+
+
+def _why_not_json(line: str, error: json.JSONDecodeError) -> str:
+    if FORMAT not in line:
+        return f"not a game record, which is a JSON object on one line: {shown(line, 40)}"
+    _, has_moves, moves = line[: error.pos].rpartition('"moves"')
+    complete = moves.partition("]")[0].count('"') // 2
+    place = f"after move {complete}" if has_moves and complete else f"at column {error.colno}"
+    if not line.endswith("}"):
+        return f"the record is cut short {place}"
+    return f"the record is not valid JSON {place}: {error.msg}"
+
+
+def _texts(key: str, values: Any) -> tuple[str, ...]:
+    if isinstance(values, str) or not isinstance(values, Sequence):
+        raise FrogError(f"{key} must be a list of names, not {shown(values)}")
+    for number, value in enumerate(values, 1):
+        if not isinstance(value, str):
+            raise FrogError(f"{key.removesuffix('s')} {number} must be a name, not {shown(value)}")
+    return tuple(values)
+
+
+@lru_cache(maxsize=16)
+def _game(name: str, rules: str) -> Game:
+    """A file's records mostly share their rules, and loading a game costs more than checking one."""
+    return load(name, **json.loads(rules))
