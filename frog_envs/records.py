@@ -94,7 +94,7 @@ class RecordWriter:
             self._created = not os.path.lexists(self.path)
             if self.path.is_file():
                 self._continue_existing()
-            # Unbuffered, so that a record is one write: kept after a crash, and whole beside another writer's.
+            # Unbuffered, so that a record survives a crash and stays whole beside those of another writer.
             self._file = self.path.open("ab", buffering=0)
         except OSError as error:
             raise self._failure(error) from None

@@ -116,6 +116,12 @@ class State:
         viewer = None if seat is None else self._seat(seat)
         return self.game._text.describe(self.game.options, self._position, viewer)
 
+    def to_svg(self, seat: int | None = None) -> str:
+        """The table as an SVG drawing: what the seat may know or, without one, everything."""
+        from frog_envs.drawing import draw
+
+        return draw(self, None if seat is None else self._seat(seat), self.history)
+
     def copy(self) -> "State":
         twin = State.__new__(State)
         twin.game, twin._player = self.game, self._player
@@ -227,6 +233,9 @@ class State:
 
     def __str__(self) -> str:
         return self.describe()
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
 
     def __repr__(self) -> str:
         return f"<State of {self.game!r} after {self._trail[0]} steps>"
