@@ -29,11 +29,14 @@ class AgentError(FrogError):
         agent: Its name.
         row: The game's place in the batch that it was playing.
         history: That game's moves so far, where they are known.
+        players: The names of those who played it, by seat.
     """
 
-    def __init__(self, message: str, agent: str = "", row: int = 0, history: list[str] | None = None) -> None:
+    def __init__(self, message: str, agent: str = "", row: int = 0) -> None:
         super().__init__(message)
-        self.agent, self.row, self.history = agent, row, history
+        self.agent, self.row = agent, row
+        self.history: list[str] | None = None
+        self.players: list[str] = []
 
 
 class BuiltInAgent(ABC):

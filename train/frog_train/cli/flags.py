@@ -1,7 +1,9 @@
 """The arguments that several commands share."""
 
 import argparse
+import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import frog_envs
@@ -10,9 +12,9 @@ from frog_agents.loading import policy_file
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown
 from frog_envs.games import game_name
+from frog_train.recipe import MAX_SEED
 from frog_train.user_text import parse_count, parse_rule
 
-MAX_SEED = 2**63 - 1
 
 
 def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
@@ -81,3 +83,21 @@ def with_rules(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, dict) and isinstance(base.get(name), dict)
     }
     return base | changes | tables
+
+
+def add_budget(parser: argparse.ArgumentParser, default: str) -> None:
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", type=float, metavar="M", help=f"train for this long (default: {default})")
+    budget.add_argument("--steps", type=count, metavar="N", help="train for this many decisions")
+
+
+def settings_from(args: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of the named flags that were given."""
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def path(text: str) -> Path:
+    """An argparse type. An empty path, as from an unset shell variable, would mean the current folder."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (Path.expanduser raises for an unknown user)

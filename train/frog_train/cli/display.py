@@ -1,0 +1,78 @@
+"""Tables and progress bars for people. Progress goes to standard error, and users' text is never markup."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from frog_train.evaluation import Evaluation
+    from frog_train.selfplay.supervisor import Status
+
+SECONDS_BETWEEN_LINES = 15
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(Text(heading), overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+
+
+def print_evaluations(results: dict[str, "Evaluation"]) -> None:
+    """One row for each opponent."""
+    rows = (
+        [
+            opponent,
+            f"{result.games:,}",
+            f"{result.win_rate:.3f}",
+            f"{result.low:.3f} to {result.high:.3f}",
+            f"{result.ties:.3f}",
+            f"{result.mean_score:.2f} v {result.opponent_mean_score:.2f}",
+            " ".join("-" if rate is None else f"{rate:.3f}" for rate in result.by_seat),
+        ]
+        for opponent, result in results.items()
+    )
+    print_table(["against", "games", "win rate", "95% interval", "ties", "mean score", "by seat"], rows)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
+    """Gives a function of the fraction done and a note. In a log or pipe, it writes a line now and then."""
+    console = Console(stderr=True)
+    if console.is_terminal:
+        note = TextColumn("{task.fields[note]}", markup=False)
+        columns = (TextColumn("{task.description}", markup=False), BarColumn(16), TaskProgressColumn(), note)
+        with Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=1, note="")
+            yield lambda done, text: bar.update(task, completed=done, note=text)
+        return
+    last_line = time.monotonic()
+
+    def write_line(done: float, text: str) -> None:
+        nonlocal last_line
+        if time.monotonic() >= last_line + SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            print(f"{label} {done:4.0%} {text}", file=sys.stderr, flush=True)
+
+    yield write_line
+
+
+@contextmanager
+def training_bar(baseline: str) -> Iterator[Callable[["Status"], None]]:
+    with progress_bar("training") as show:
+
+        def on_status(status: "Status") -> None:
+            minutes, seconds = divmod(round(status.seconds_left), 60)
+            rate = "" if status.win_rate is None else f", {status.win_rate:.2f} v {baseline}"
+            show(status.progress, f"{status.steps_per_second:,.0f} steps/s, {minutes}:{seconds:02} left{rate}")
+
+        yield on_status
