@@ -1,7 +1,7 @@
 """A game as a PettingZoo AEC environment."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from frog_envs.game import Game
 from frog_envs.games import load
 from frog_envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from frog_envs.rewards import forfeit_rewards, forfeits, is_margin
-from frog_envs.state import State
+from frog_envs.state import State, as_action
 
 _SET_BY_RESET = frozenset(
     (
@@ -37,6 +37,7 @@ class GameEnv(AECEnv):
     """It makes the checks of PettingZoo's usual wrappers itself, which costs far less than they do."""
 
     game_state: State
+    infos: dict[str, dict[str, Any]]
 
     def __init__(
         self, game: Game, render_mode: str | None = None, reward: str = "win", on_illegal: str = "raise"
@@ -68,6 +69,8 @@ class GameEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal a new game. `options={"moves": [...]}` plays those names first; other options are ignored."""
+        if not isinstance(options, Mapping | None):
+            raise FrogError(f"options must be a dict, such as {{'moves': [...]}}, not {shown(options)}")
         generators = self._generators if seed is None else new_generators(seed_states(seed, 1))
         state = state_after(self.game, (options or {}).get("moves"))
         state._resolve_chance(generators)
@@ -149,10 +152,12 @@ class GameEnv(AECEnv):
 
     def _refuse(self, action: Any, error: IllegalMoveError) -> None:
         # Only a masked action forfeits. Anything outside the action space is a bug in the caller.
-        number = np.asarray(action)
-        in_space = number.shape == () and number.dtype.kind in "iu" and 0 <= number < self.game.num_actions
-        if not in_space:
-            raise OutOfSpaceError(f"action is not in action space: {error}") from None
+        if not 0 <= as_action(action) < self.game.num_actions:
+            hint = "; game_state.action_of(name) gives a name's action" if isinstance(action, str) else ""
+            raise OutOfSpaceError(
+                f"action is not in action space: it must be a whole number from 0 to "
+                f"{self.game.num_actions - 1}, not {shown(action)}{hint}"
+            ) from None
         if not self._forfeits:
             raise error
         warnings.warn(

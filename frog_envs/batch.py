@@ -47,7 +47,7 @@ class Batch:
             raise FrogError(f"game must come from frog_envs.load, not {shown(game)}")
         self.game = game
         self.size = size = whole_number("size", size, 1)
-        self._modes = (is_margin(reward), bool(restart), bool(skip_forced))
+        self._modes = (is_margin(reward), _flag("restart", restart), _flag("skip_forced", skip_forced))
         self._threads = min(thread_count(threads), max(size // _GAMES_PER_THREAD, 1))
         row_bytes = dtype_of(game._rules.Position).itemsize + 4 * game.observation_size + game.num_actions
         require_memory(size, "games in a batch", row_bytes + 8 * game.players + 32)
@@ -60,7 +60,7 @@ class Batch:
         self.rewards = np.zeros((size, game.players), np.float32)
         self.final_scores = np.zeros((size, game.players), np.int32)
         self._actions = np.zeros(size, np.int64)
-        self._all = np.ones(size, np.bool_)
+        self._all, self._where = np.ones(size, np.bool_), np.zeros(size, np.bool_)
         self._bind()
         self.reset()
 
@@ -74,9 +74,8 @@ class Batch:
 
     def step(self, actions: ArrayLike, *, where: ArrayLike | None = None) -> None:
         """Play one action in each game, or in those marked in `where`. If one is illegal, none is played."""
-        given, chosen, kernels = np.asarray(actions), self._chosen(where), self._kernels
-        if given.shape != (self.size,) or given.dtype.kind not in "iu":
-            raise FrogError(f"actions must be {self.size} integers, not {given.dtype} of shape {given.shape}")
+        given, chosen = self._one_each("actions", actions, "iu", "integers"), self._chosen(where)
+        kernels = self._kernels
         np.copyto(self._actions, given, casting="unsafe")
         setups = self.game._setups
         refused = kernels.first_refused(setups, self._positions, self._actions, chosen)
@@ -102,10 +101,18 @@ class Batch:
     def _chosen(self, where: ArrayLike | None) -> Array:
         if where is None:
             return self._all
-        chosen = np.array(where)
-        if chosen.shape != (self.size,) or chosen.dtype != np.bool_:
-            raise FrogError(f"where must be {self.size} booleans, not {chosen.dtype} of shape {chosen.shape}")
-        return chosen
+        # A copy, because `where` may be `done` itself, which the call overwrites.
+        np.copyto(self._where, self._one_each("where", where, "b", "booleans"))
+        return self._where
+
+    def _one_each(self, name: str, values: ArrayLike, kinds: str, things: str) -> Array:
+        try:
+            array = np.asarray(values)
+        except ValueError:  # rows of different lengths
+            raise FrogError(f"{name} must be {self.size} {things}, not {shown(values)}") from None
+        if array.shape != (self.size,) or array.dtype.kind not in kinds:
+            raise FrogError(f"{name} must be {self.size} {things}, not {array.dtype} of shape {array.shape}")
+        return array
 
     def _state(self, row: int) -> State:
         """One game's position as a state, without its history."""
@@ -131,3 +138,9 @@ class Batch:
         self._positions = self._positions.view(dtype_of(self.game._rules.Position))
         self._generators = new_generators(self._generators["state"])
         self._bind()
+
+
+def _flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise FrogError(f"{name} must be True or False, not {shown(value)}")
+    return bool(value)

@@ -32,7 +32,7 @@ class Game(ABC):
     version: ClassVar[int]
     options: Any
     _options_type: ClassVar[Any]
-    _setup_type: ClassVar[type]
+    _setup_type: ClassVar[Any]
     _rules: ClassVar[Any]
     _view: ClassVar[Any]
     _names: ClassVar[Any]

@@ -50,7 +50,8 @@ def _worded(problem: Mapping[str, Any], model: type[BaseModel], kind: str) -> st
         return f"unknown {kind} {shown(key)}; {suggestion(path[-1], _keys_at(model, path[:-1]))}"
     if problem["type"] == "missing":
         return f"{kind} {key} is missing"
-    cause = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    cause = problem["msg"].removeprefix("Value error, ").removeprefix("Input ").removeprefix("String ")
+    cause = cause.partition(" or instance of ")[0]  # the classes are not public
     cause = cause.replace("Tuple should", "should").replace(" after validation", "").replace("tuple", "list")
     return f"{kind} {key}={shown(problem['input'])}: {cause}" if key else cause
 

@@ -3,14 +3,17 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload
 
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.record import Array
 
 LANES = 16
+
+# Numba's type stubs count an intrinsic's typing context as an argument, and lack the `_nrt` option.
+intrinsic: Any = extending.intrinsic
+overload: Any = extending.overload
 
 
 def count(members: int) -> int:

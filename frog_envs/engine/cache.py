@@ -7,8 +7,11 @@ import sys
 import tempfile
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numba
+
+numba_config: Any = numba.config  # its settings are made at run time, where mypy cannot see them
 
 _PROJECT_IMPORT = re.compile(r"^from (frog_[\w.]+) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -19,11 +22,12 @@ def cache_folder(package: str) -> Path | None:
 
     Numba notices edits only in a function's own file, so the folder is named for all that it draws on.
     """
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    digest = hashlib.sha256(f"{numba.__version__} {numba_config.BOUNDSCHECK}".encode())
     for source in sorted(compiled_sources({package, "frog_envs"})):
         digest.update(source.read_bytes())
     try:
-        folder = _cache_root() / f"{package}-{digest.hexdigest()[:16]}"
+        # Absolute, because the program may change its working folder before it compiles.
+        folder = _cache_root().expanduser().absolute() / f"{package}-{digest.hexdigest()[:16]}"
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except (OSError, RuntimeError):  # RuntimeError: the user has no home folder

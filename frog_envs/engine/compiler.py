@@ -15,13 +15,14 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 
-from frog_envs.engine.cache import cache_folder
+from frog_envs.engine.cache import cache_folder, numba_config
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _LONGEST_WAIT = 120  # seconds; a stopped process that holds the lock must not stall the others for good
 _loading = threading.RLock()
 _held: set[Path] = set()
+_unlockable: set[Path] = set()  # waited for in vain once, which is not worth repeating for each function
 
 
 def compiled(function: F) -> F:
@@ -59,21 +60,22 @@ def specialise(module_name: str, game: str, **modules: ModuleType) -> Any:
         return sys.modules[name]
 
 
-def _compile(function: F, **options: bool) -> F:
-    if numba.config.DISABLE_JIT:
+def _compile(function: F, **options: Any) -> F:
+    if numba_config.DISABLE_JIT:
         return function
     if game := function.__globals__.get("__game__"):
         function.__qualname__ += f"__{game}"
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    dispatcher: Any = numba.njit(**options)(function)
     folder = cache_folder(function.__module__.partition(".")[0])
     if folder is None:
         dispatcher.compile = _uncached(dispatcher.compile)
         return cast(F, dispatcher)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    users_folder, numba_config.CACHE_DIR = numba_config.CACHE_DIR, str(folder)
     try:
         dispatcher._cache = _ForgivingCache(function)
     finally:
-        numba.config.CACHE_DIR = users_folder
+        numba_config.CACHE_DIR = users_folder
     dispatcher.compile = _one_process_at_a_time(dispatcher.compile, folder)
     return cast(F, dispatcher)
 
@@ -110,11 +112,13 @@ def _one_process_at_a_time(compile_: Callable[[Any], Any], folder: Path) -> Call
 
     def locked(signature: Any) -> Any:
         with global_compiler_lock, contextlib.ExitStack() as stack:
-            if folder not in _held:
+            if folder not in _held and folder not in _unlockable:
                 _held.add(folder)
                 stack.callback(_held.discard, folder)
-                with contextlib.suppress(OSError):
+                try:
                     stack.enter_context(filelock.FileLock(folder / "lock", timeout=_LONGEST_WAIT))
+                except (OSError, NotImplementedError):  # the second is a file system without locks
+                    _unlockable.add(folder)
             return compile_(signature)
 
     return locked

@@ -10,6 +10,7 @@ from typing import Any
 
 import numba
 
+from frog_envs.engine.cache import numba_config
 from frog_envs.errors import whole_number
 
 _pool_in_use = threading.Lock()  # numba's fallback pool aborts if two Python threads enter it
@@ -19,7 +20,7 @@ _limit = threading.local()
 
 def thread_count(threads: int | None) -> int:
     """The threads to use: those asked for, up to the cores that this process may run on."""
-    cores = min(int(numba.config.NUMBA_NUM_THREADS), getattr(_limit, "cores", sys.maxsize))
+    cores = min(int(numba_config.NUMBA_NUM_THREADS), getattr(_limit, "cores", sys.maxsize))
     return cores if threads is None else min(whole_number("threads", threads, 1), cores)
 
 
@@ -53,6 +54,10 @@ def _start_pool() -> None:
     starter = threading.Thread(target=numba.get_num_threads)
     starter.start()
     starter.join()
+
+
+def is_forked() -> bool:
+    return _forked
 
 
 def _note_fork() -> None:
