@@ -1,0 +1,165 @@
+"""A game as an OpenSpiel Python game. Actions are the environments' actions."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from frog_envs.engine.record import CHANCE, MAX_PLAYERS, OVER
+from frog_envs.errors import FrogError, IllegalMoveError, import_extra, shown
+from frog_envs.game import Game
+from frog_envs.games import GAMES, load
+from frog_envs.openspiel.parameters import parameters_of, rules_from
+from frog_envs.openspiel.resampling import resampled_steps
+from frog_envs.state import State
+
+if TYPE_CHECKING:
+    import pyspiel
+else:
+    pyspiel = import_extra("pyspiel", "openspiel")
+
+# OpenSpiel needs a bound and a race has none. The slowest rules allowed take some thousands of moves.
+MAX_GAME_LENGTH = 100_000
+_PLAYER_IDS = {CHANCE: int(pyspiel.PlayerId.CHANCE), OVER: int(pyspiel.PlayerId.TERMINAL)}
+
+
+def to_openspiel(game: Game) -> "SpielGame":
+    """The OpenSpiel game with the same rules."""
+    if not isinstance(game, Game):
+        raise FrogError(f"game must come from frog_envs.load, not {shown(game)}")
+    return pyspiel.load_game(_game_type(game.name).short_name, parameters_of(game))
+
+
+def register_games() -> None:
+    for name in GAMES:
+        # OpenSpiel lets go of what it is given after Python has shut down, which only a class survives.
+        pyspiel.register_game(_game_type(name), type("SpielGame", (SpielGame,), {"_name": name}))
+
+
+class SpielGame(pyspiel.Game):
+    _name: str
+
+    def __init__(self, params: Mapping[str, Any] | None = None) -> None:
+        self.frog_game = game = load(self._name, **rules_from(params or {}))
+        info = pyspiel.GameInfo(
+            num_distinct_actions=game.num_actions,
+            max_chance_outcomes=len(game._step_names) - game._num_moves,
+            num_players=game.players,
+            min_utility=-1 / (game.players - 1),
+            max_utility=1.0,
+            utility_sum=0.0,
+            max_game_length=MAX_GAME_LENGTH,
+        )
+        super().__init__(_game_type(game.name), info, parameters_of(game))
+
+    def new_initial_state(self) -> "SpielState":
+        return SpielState(self)
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "Observer":
+        kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        return Observer(self.frog_game, kind, params)
+
+    def __reduce_ex__(self, protocol: Any) -> tuple[Any, ...]:
+        return to_openspiel, (self.frog_game,)
+
+
+class SpielState(pyspiel.State):
+    """`frog_state` is the `State` behind it, to read but not to play on."""
+
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        self.frog_state: State = game.frog_game.new_state()
+
+    def current_player(self) -> int:
+        player = self.frog_state._player
+        return _PLAYER_IDS.get(player, player)
+
+    def is_terminal(self) -> bool:
+        return self.frog_state._player == OVER
+
+    def returns(self) -> list[float]:
+        return self.frog_state.returns()
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        weights, first = self.frog_state._weights(), self.frog_state.game._num_moves
+        total = sum(weights.values())
+        return [(step - first, weight / total) for step, weight in weights.items()]
+
+    def resample_from_infostate(self, player: int, probability_sampler: Callable[[], float]) -> "SpielState":
+        """A state that the player cannot tell from this one, with its secrets drawn afresh."""
+        twin, game = self.get_game().new_initial_state(), self.frog_state.game
+        for step in resampled_steps(self.frog_state, player, int(probability_sampler() * 2**53)):
+            if step >= game._num_moves:
+                twin.apply_action(step - game._num_moves)
+            else:
+                twin.apply_action(twin.frog_state.action_of(game._step_names[step]))
+        return twin
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.frog_state._observe(player)["action_mask"].nonzero()[0].tolist()
+
+    def _apply_action(self, action: int) -> None:
+        state = self.frog_state
+        if state._player != CHANCE:
+            state._play_action(action)
+        elif state.game._num_moves + action in state._legal_steps():
+            state._play_step(state.game._num_moves + action)
+        else:
+            raise IllegalMoveError(f"outcome {action} cannot happen now; chance has {self.legal_actions()}")
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        state = self.frog_state
+        if player == _PLAYER_IDS[CHANCE]:
+            return state.game._step_names[state.game._num_moves + action]
+        # An action is relative to its seat, so it has a name only while that seat is to move.
+        return state.move_name(action) if player == state._player else f"action {action}"
+
+    def __str__(self) -> str:
+        return ", ".join(self.frog_state.history)
+
+
+class Observer:
+    """A seat's observation or, with perfect recall, all that it has seen: a string with no tensor."""
+
+    def __init__(self, game: Game, kind: Any, params: Any) -> None:
+        if params or not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            raise FrogError(
+                "the only observations are one player's, public facts included, with no parameters"
+            )
+        self._recalls = kind.perfect_recall
+        self.tensor: Any = None
+        self.dict = {}
+        if not self._recalls:
+            self.tensor = np.zeros(game.observation_size, np.float32)
+            self.dict = {name: self.tensor[span] for name, span in game.observation_fields.items()}
+
+    def set_from(self, state: SpielState, player: int) -> None:
+        if not self._recalls:
+            self.tensor[:] = state.frog_state.observe(player)["observation"]
+
+    def string_from(self, state: SpielState, player: int) -> str:
+        if self._recalls:
+            return ", ".join([f"seat {player}", *state.frog_state.history_for(player)])
+        return state.frog_state.describe(player)
+
+
+@cache
+def _game_type(name: str) -> Any:
+    game, kinds = load(name), pyspiel.GameType
+    return kinds(
+        short_name=f"python_{name}",
+        long_name=game.title,
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=kinds.Information.IMPERFECT_INFORMATION,
+        utility=kinds.Utility.ZERO_SUM,
+        reward_model=kinds.RewardModel.TERMINAL,
+        max_num_players=MAX_PLAYERS,
+        min_num_players=2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=parameters_of(game),
+    )
