@@ -29,7 +29,7 @@ class MosquitoRace(Game):
         move.keep, move.back, move.again, move.release, move.steal, move.swap = map(
             names.moves(options).index, ("keep", "back", "again", "release", "steal 0", "swap 0")
         )
-        outcome.miss, outcome.draw, outcome.take = map(
+        outcome.miss, outcome.draw, outcome.theft = map(
             names.outcomes(options).index, ("miss", "draw mosquito", "take mosquito")
         )
         setup.flowers[1 : setup.finish] = options.track

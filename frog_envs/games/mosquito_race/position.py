@@ -52,7 +52,7 @@ class Outcome(Protocol):
 
     miss: Int
     draw: Int
-    take: Int
+    theft: Int  # not `take`: uncompiled, a method of np.record would hide the field
 
 
 class Layout(Protocol):

@@ -190,7 +190,7 @@ def take_from_victim(setup: Setup, position: Position, card: int) -> None:
 def outcomes(setup: Setup, position: Position) -> tuple[int, int]:
     if position.phase == Phase.LAND:
         return 0, setup.outcome.draw
-    first = setup.outcome.draw if position.phase == Phase.DRAW else setup.outcome.take
+    first = setup.outcome.draw if position.phase == Phase.DRAW else setup.outcome.theft
     return first, first + CARD_KINDS
 
 
@@ -200,7 +200,7 @@ def weight(setup: Setup, position: Position, outcome: int) -> float:
         return setup.odds[position.aim, outcome]
     if position.phase == Phase.DRAW:
         return float(position.pile[outcome - setup.outcome.draw])
-    return float(position.cards[position.victim, outcome - setup.outcome.take])
+    return float(position.cards[position.victim, outcome - setup.outcome.theft])
 
 
 @compiled_apart
@@ -209,8 +209,8 @@ def play_outcome(setup: Setup, position: Position, outcome: int) -> None:
     if outcome < kind.miss:
         arrive(setup, position, pad_reached(setup, position, position.turn, int(setup.hops[outcome])))
         return
-    if outcome >= kind.take:
-        take_from_victim(setup, position, outcome - kind.take)
+    if outcome >= kind.theft:
+        take_from_victim(setup, position, outcome - kind.theft)
     elif outcome >= kind.draw:
         take_from_pile(position, position.turn, outcome - kind.draw)
         position.draws_due -= 1
