@@ -184,6 +184,11 @@ def game_digest(game, seed=0):
     return digest.hexdigest()
 
 
+def digests_under_many_rules():
+    tried = [*map(frog_envs.load, frog_envs.GAMES), *map(extreme, EXTREMES)]
+    return [[game_digest(game), batch_digest(frog_envs.Batch(game, 2, seed=0), 50)] for game in tried]
+
+
 def counts(state, seat):
     """A seat's observation as whole counts, by field."""
     game = state.game

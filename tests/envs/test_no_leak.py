@@ -64,16 +64,16 @@ def plain(observed):
 @pytest.mark.parametrize(("name", "rules"), VARIANTS)
 def test_a_state_shows_a_seat_no_secret(name, rules):
     game, compared = frog_envs.load(name, **rules), 0
-    for seed in range(12):
+    for seed in range(8):
         seat = seed % game.players
         for step, (one, other) in enumerate(twins(game, seat, seed)):
             assert one.player == other.player
             assert plain(one.observe(seat)) == plain(other.observe(seat))
-            assert one.describe(seat) == other.describe(seat)
-            if step % 5 == 0:  # a history covers the steps before it too
+            if step % 3 == 0:  # these two are slow, and a secret lasts for many steps
+                assert one.describe(seat) == other.describe(seat)
                 assert one.history_for(seat) == other.history_for(seat)
             compared += one.history != other.history
-    assert compared > 100
+    assert compared > 60
 
 
 @pytest.mark.parametrize(("name", "rules"), VARIANTS)

@@ -1,0 +1,58 @@
+"""Batches on several threads. Each test has its own process, with three threads whatever the cores."""
+
+import os
+
+import pytest
+
+from envs_support import run_python
+
+PRELUDE = """
+    import json, multiprocessing, numba, frog_envs
+    from concurrent.futures import ThreadPoolExecutor
+    from envs_support import batch_digest
+
+    def played(name, threads):
+        return batch_digest(frog_envs.Batch(frog_envs.load(name), 389, seed=0, threads=threads), 50)
+"""
+# Numba takes OpenMP or TBB where it finds one, and its own work queue otherwise. Each has its own way to die.
+each_pool = pytest.mark.parametrize("pool", ["default", "workqueue"])
+
+
+def in_process(code, pool):
+    variables = {"NUMBA_NUM_THREADS": 3, "NUMBA_THREADING_LAYER": pool, "OMP_WAIT_POLICY": "passive"}
+    return run_python(PRELUDE + code, **variables)[0]
+
+
+def test_the_thread_count_changes_no_result():
+    code = """
+    digests = [[played(name, threads) for threads in (1, 2, 3)] for name in frog_envs.GAMES]
+    print(json.dumps([digests, numba.threading_layer()]))  # which raises if no thread was ever started
+    """
+    digests, _ = in_process(code, "default")
+    assert [len(set(of_game)) for of_game in digests] == [1, 1]
+
+
+@each_pool
+def test_python_threads_may_each_step_a_batch(pool):
+    code = """
+    with ThreadPoolExecutor(2) as threads:
+        print(json.dumps([*threads.map(played, ["mosquito_race"] * 6, [3] * 6), played("mosquito_race", 1)]))
+    """
+    assert len(set(in_process(code, pool))) == 1
+
+
+@each_pool
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_used_batch_goes_on_in_a_forked_child(pool):
+    code = """
+    batch = frog_envs.Batch(frog_envs.load("mosquito_race"), 389, seed=0)
+    batch_digest(batch, 5)
+
+    def go_on():
+        return [batch_digest(batch, 50), played("mosquito_race", 3)]
+
+    with multiprocessing.get_context("fork").Pool(1) as children:
+        print(json.dumps([children.apply_async(go_on).get(timeout=120), go_on()]))
+    """
+    child, parent = in_process(code, pool)
+    assert child == parent
