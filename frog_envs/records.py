@@ -3,7 +3,7 @@
 import io
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -69,7 +69,7 @@ class Record:
                 f"the record is of {game.name} version {shown(fields['env_version'])}, "
                 f"but this release plays version {game.version}"
             )
-        record = cls(game, fields["players"], [tidy_move(move) for move in _texts("moves", fields["moves"])])
+        record = cls(game, fields["players"], [_tidy_move(move) for move in _texts("moves", fields["moves"])])
         record.replay()
         return record
 
@@ -144,26 +144,38 @@ class RecordWriter:
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     """Each record in a file, checked against the rules. An error names the line and the move."""
-    for number, line in file_lines(path):
-        yield record_on(f"{path}, line {number}", line)
-
-
-def file_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
-    """A record file's lines that are not blank, unchecked, with their numbers."""
     number = 0
-    try:
-        with Path(path).open("rb") as file:
-            for number, line in numbered_lines(file):
-                yield number, line
-    except OSError as error:
-        raise FrogError(f"cannot read {path}: {error.strerror}") from None
-    except FrogError as error:
-        raise FrogError(f"{path}, {error}") from None
+    for number, line in file_lines(path):
+        yield _record_on(str(path), number, line)
     if not number:
         raise FrogError(f"{path} holds no records")
 
 
+def pick_record(source: str, lines: Iterable[tuple[int, str]], wanted: int) -> tuple[Record, int]:
+    """One record, counting from 1, and how many there are. Damage to the others does not matter."""
+    found, count = None, 0
+    for count, numbered in enumerate(lines, 1):
+        if count == wanted:
+            found = _record_on(source, *numbered)
+    if found is None:
+        raise FrogError(
+            f"{source} holds {count or 'no'} record{'s' * (count != 1)}, so no game {shown(wanted)}"
+        )
+    return found, count
+
+
+def file_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
+    try:
+        with Path(path).open("rb") as file:
+            yield from numbered_lines(file)
+    except OSError as error:
+        raise FrogError(f"cannot read {path}: {error.strerror}") from None
+    except FrogError as error:
+        raise FrogError(f"{path}, {error}") from None
+
+
 def numbered_lines(file: io.BufferedReader) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, unchecked, with their numbers."""
     with io.TextIOWrapper(file, _encoding(file.peek(4)), errors="replace") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
@@ -172,15 +184,14 @@ def numbered_lines(file: io.BufferedReader) -> Iterator[tuple[int, str]]:
                 yield number, content
 
 
-def record_on(place: str, line: str) -> Record:
-    """`Record.from_json`, with the place of the line in any error."""
+def _record_on(source: str, number: int, line: str) -> Record:
     try:
         return Record.from_json(line)
     except FrogError as error:
-        raise type(error)(f"{place}: {error}") from None
+        raise type(error)(f"{source}, line {number}: {error}") from None
 
 
-def tidy_move(name: str) -> str:
+def _tidy_move(name: str) -> str:
     """A move's name from one in any letter case and spacing."""
     return " ".join(name.lower().split())
 

@@ -1,0 +1,1 @@
+"""The table where people play: the terminal and the browser."""

@@ -160,4 +160,6 @@ def _snake() -> str:
         turn=70,
     )
     stripes = line(body, art.GOLD, 4, stroke_dasharray="0.1 10")
-    return _blank("#f0e6fa", "#9c86b3") + line(body, DARK_SNAKE, 15) + line(body, SNAKE, 11) + stripes + head
+    return group(
+        _blank("#f0e6fa", "#9c86b3"), line(body, DARK_SNAKE, 15), line(body, SNAKE, 11), stripes, head
+    )

@@ -1,0 +1,32 @@
+"""The units in which people see a game."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from frog_envs import State
+
+
+class Step(NamedTuple):
+    name: str
+    witnesses: frozenset[int]
+
+    def seen_by(self, viewer: int | None) -> bool:
+        return viewer is None or viewer in self.witnesses
+
+
+@dataclass
+class Frame:
+    """A seat's move with the chance that follows it, or a deal."""
+
+    state: State  # after the steps, and without their history
+    mover: int | None  # None for a deal
+    steps: list[Step] = field(default_factory=list)
+    tied: bool = False  # the state is the end of a deal that is played again
+
+
+def snapshot(state: State) -> State:
+    """A copy without the history, so that a long game's frames take linear room."""
+    bare = State(state.game)
+    bare._positions[:] = state._positions
+    bare._player = state.player
+    return bare

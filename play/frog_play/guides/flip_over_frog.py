@@ -1,0 +1,96 @@
+"""Flip Over Frog, told to people."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from frog_envs import Game, State
+from frog_envs.games.flip_over_frog.names import cells, pieces, tiles
+from frog_envs.games.flip_over_frog.options import COLOURS, DIRECTIONS
+from frog_play.frames import Frame, snapshot
+from frog_play.guides import Choice, Guide, listed
+
+DISCARD = "discard snake"
+
+
+class FlipOverFrogGuide(Guide):
+    variants: ClassVar[dict[str, dict[str, Any]]] = {
+        "Classic": {},
+        "Rotating tiles": {"tiles": "rotating"},
+        "From memory": {"memory": False},
+    }
+
+    def rules(self, game: Game) -> list[str]:
+        options = game.options
+        turning = any(len(shape.rotations()) > 1 for shape in options.tiles)
+        return [
+            "You secretly back one colour. Have the most frogs of it face up when the game ends.",
+            f"On your turn, {'turn a frog as you like and put it' if turning else 'put a frog'} on an empty "
+            "cell or a face-down tile. Each of its arrows flips the neighbour that it points at: a lone tile "
+            "turns over, and a stack of two shows its other frog. Then you draw a tile.",
+            "A snake removes one face-up frog instead. With only snakes and no frog to eat, discard one.",
+            "The game ends when the next player cannot move: their hand is empty, or every cell shows a frog "
+            "and they have no snake.",
+            f"A tie for the lead is played again, with new colours ({options.rematches} at most)."
+            if options.rematches
+            else "Tied players share the win.",
+            "Face-down tiles are marked with their colour, as a perfect memory would have them."
+            if options.memory
+            else "Nothing reminds you what lies face down, or who played what.",
+        ]
+
+    def prompt(self, state: State) -> str:
+        if state.legal_moves() == [DISCARD]:
+            return "No frog is face up, so you must discard a snake."
+        return "Pick a tile, then a cell."
+
+    def choice(self, state: State, move: str, names: Sequence[str]) -> Choice:
+        if move == DISCARD:
+            return Choice(move, "Discard a snake")
+        game, cell_names = state.game, cells(state.game.options)
+        tile, cell, *turns = move.split()
+        reach = int(game._setup.reach[divmod(game._step_of[move], len(cell_names))])
+        touches = [name for bit, name in enumerate(cell_names) if reach >> bit & 1]
+        return Choice(move, move, tile, int(turns[0][1:]) if turns else 0, cell, touches)
+
+    def narrate(self, frame: Frame, names: Sequence[str], viewer: int | None) -> str:
+        options, position = frame.state.game.options, frame.state._position
+        if frame.mover is None:
+            if position.rematches_left < options.rematches:
+                return "The rematch begins, with new colours and tiles."
+            return "Colours and tiles are dealt."
+        deed = _deed(frame.steps[0].name) if options.memory or viewer is None else "took a turn"
+        told = f"{names[frame.mover]} {deed}."
+        if frame.tied:
+            counts = zip(names, position.colour, frame.state.scores(), strict=False)
+            tally = listed([f"{name} had {score} {COLOURS[colour]}" for name, colour, score in counts])
+            told += f" A tie: {tally}. A rematch follows."
+        return told
+
+    def legend(self, state: State) -> list[str]:
+        options, held = state.game.options, state._position.hands[state.player]
+        ways: dict[str, list[str]] = {}
+        for piece in pieces(options):
+            if held[piece.tile] and piece.arrows:
+                arrows = " ".join(arrow for arrow in DIRECTIONS if arrow in piece.arrows)
+                way = f"r{piece.turns} {arrows}" if piece.turns else arrows
+                ways.setdefault(tiles(options)[piece.tile], []).append(way)
+        return [f"{tile} flips {'; '.join(each)}" for tile, each in ways.items()]
+
+    def tied_table(self, before: State, step: str, after: State) -> State | None:
+        if after._position.rematches_left == before._position.rematches_left:
+            return None
+        table = snapshot(before)
+        table._position.rematches_left = 0  # so that the rules leave the tiles where they lie
+        table.play(step)
+        table._position.rematches_left = before._position.rematches_left
+        return table
+
+
+def _deed(move: str) -> str:
+    if move == DISCARD:
+        return "discarded a snake"
+    tile, cell, *turns = move.split()
+    return f"sent a snake to {cell}" if tile == "snake" else f"played {' '.join([tile, *turns])} on {cell}"
+
+
+GUIDE = FlipOverFrogGuide()

@@ -1,0 +1,111 @@
+"""Playing a game, and stepping through one, as text."""
+
+import difflib
+import re
+
+from frog_envs.errors import shown
+from frog_envs.printing import printable
+from frog_play import console
+from frog_play.hints import value_in_words
+from frog_play.story import Story
+from frog_play.table import Table
+
+HOW_TO_ANSWER = "Type a move's name or its number, or: hint, rules, moves, quit."
+HINTS_SHOWN = 5
+
+
+def play(table: Table) -> None:
+    """Play until the game or the input ends."""
+    console.prepare()
+    story, state = table.story, table.state
+    print(f"{story.game.title}: {' v '.join(story.names)}\n{HOW_TO_ANSWER}\n")
+    told = 0
+    while True:
+        for index in range(told, len(story.frames)):
+            print(story.told(index, table.human))
+        told = len(story.frames)
+        if state.is_over:
+            print(f"\n{state.describe()}\n\nGame over. {story.result()}")
+            return
+        if table.awaits_rematch:
+            print(f"\n{story.frames[-1].state.describe(table.human)}\n")
+        if not table.awaits_human:
+            table.advance()
+        elif move := _ask_move(table):
+            table.play(move)
+        else:
+            print("You left before the end of the game.")
+            return
+
+
+def step_through(story: Story, viewer: int | None) -> None:
+    """Show each frame. Once the input has ended, the rest follow without a pause."""
+    console.prepare()
+    index, last, pausing = 0, len(story.frames) - 1, True
+    while True:
+        print(f"\n[{index}/{last}] {story.told(index, viewer)}\n{story.frames[index].state.describe(viewer)}")
+        if index == last:
+            print(f"\n{story.result()}")
+        answer = console.ask("Enter: next, b: back, a number: go there, q: quit > ") if pausing else None
+        pausing, word = answer is not None, (answer or "").lower()
+        if word in ("q", "quit", "exit") or (index == last and not word):
+            return
+        if word in ("b", "back"):
+            index = max(index - 1, 0)
+        elif (number := _number(word)) is not None:
+            index = min(number, last)
+        elif not word:
+            index += 1
+
+
+def _ask_move(table: Table) -> str | None:
+    """A legal move, or None if the person leaves."""
+    state, moves = table.state, table.state.legal_moves()
+    _show_turn(table)
+    while (answer := console.ask("your move> ")) is not None:
+        word, number = _spelling(answer), _number(answer)
+        if move := next((move for move in moves if _spelling(move) == word), None):
+            return move
+        if number is not None and 1 <= number <= len(moves):
+            return moves[number - 1]
+        if word in ("q", "quit", "exit"):
+            break
+        if word == "hint":
+            _show_hint(table)
+        elif word == "rules":
+            for paragraph in table.story.guide.rules(state.game):
+                console.say(paragraph)
+        elif word == "moves":
+            _show_turn(table)
+        elif word in ("", "help", "?"):
+            print(HOW_TO_ANSWER)
+        else:
+            nearest = difflib.get_close_matches(answer[:200].lower(), [*moves, "hint", "rules", "quit"], n=1)
+            guess = f" Did you mean {nearest[0]!r}?" if nearest and number is None else ""
+            print(f"{shown(answer)} is not a legal move.{guess} Type a name, or 1 to {len(moves)}.")
+    return None
+
+
+def _show_turn(table: Table) -> None:
+    state = table.state
+    print("", state.describe(table.human), "", *table.story.guide.legend(state), sep="\n")
+    console.print_numbered(state.legal_moves())
+
+
+def _show_hint(table: Table) -> None:
+    hint = table.adviser.hint(table.state)
+    console.say(printable(hint.source))
+    for move, odds in list(hint.moves.items())[:HINTS_SHOWN]:
+        print(f"{odds:>6.0%}  {move}")
+    if hint.value is not None:
+        print(value_in_words(hint.value, table.state.game.players))
+
+
+def _spelling(move: str) -> str:
+    """What is the same in every fair way of typing a move: `Red Tee B2 r0` is `red-tee b2`."""
+    return re.sub(r"[\s_-]+|(?<=\d)\s*r0$", "", move.lower())
+
+
+def _number(answer: str) -> int | None:
+    found = re.fullmatch(r"([0-9]{1,9})[.)]?", answer)
+    return int(found[1]) if found else None

@@ -1,0 +1,1 @@
+"""The games in a browser, served to this machine only."""

@@ -1,0 +1,118 @@
+"""The page's HTTP interface. It is private to the page, and may change with any release."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse, Response
+from pydantic import BaseModel, ConfigDict
+
+from frog_envs import FrogError
+from frog_envs.errors import shown
+from frog_envs.printing import printable
+from frog_play.samples import sample_picture
+from frog_play.web.guard import MAX_UPLOAD, UPLOAD_PATH, Guard
+from frog_play.web.lobby import Lobby
+from frog_play.web.rooms import Refused
+
+STATIC = Path(__file__).with_name("static")
+# Stated here because the system's own table, on Windows, may call a script plain text.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
+
+Json = dict[str, Any]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class NewGame(_Body):
+    setup: str
+    seats: list[str]
+
+
+class Advance(_Body):
+    step: int  # as the page last saw it, so that a second click or an old tab plays nothing
+
+
+class Move(Advance):
+    move: str
+
+
+def create_app(lobby: Lobby) -> FastAPI:
+    # Without the interactive docs, which load their scripts from other sites.
+    app = FastAPI(openapi_url=None, telemetry=_NO_TELEMETRY)
+    app.add_middleware(Guard)
+    files = {file.name: file for file in STATIC.iterdir() if file.suffix in _MEDIA_TYPES}
+
+    @app.exception_handler(FrogError)
+    def explain(request: Request, error: FrogError) -> Response:
+        return JSONResponse({"error": printable(str(error))}, getattr(error, "status", 400))
+
+    @app.exception_handler(RequestValidationError)
+    def explain_shape(request: Request, error: RequestValidationError) -> Response:
+        problem = error.errors()[0]
+        return JSONResponse({"error": printable(f"{shown(problem['loc'][-1])}: {problem['msg']}")}, 400)
+
+    @app.get("/")
+    @app.get("/static/{name}")
+    def static(name: str = "index.html") -> Response:
+        if name not in files:
+            raise Refused(404, "there is no such file")
+        return FileResponse(files[name], media_type=_MEDIA_TYPES[files[name].suffix])
+
+    @app.get("/api/menu")
+    def menu() -> Json:
+        return lobby.menu.to_json() | {"max_upload": MAX_UPLOAD}
+
+    @app.get("/api/pictures/{game}")
+    def picture(game: str) -> Response:
+        return Response(sample_picture(game), media_type=_MEDIA_TYPES[".svg"])
+
+    @app.post("/api/games")
+    def start(request: NewGame) -> Json:
+        return lobby.start(request.setup, request.seats).view()
+
+    @app.post(UPLOAD_PATH)
+    async def upload(request: Request, number: int = 1) -> Json:
+        content = await request.body()
+        return await run_in_threadpool(lambda: lobby.open(content, number).view(frame=0))
+
+    @app.get("/api/games/{room_id}")
+    def view(room_id: str, frame: int | None = None, seat: int | None = None) -> Json:
+        with lobby.entered(room_id) as room:
+            return room.view(frame, seat)
+
+    @app.post("/api/games/{room_id}/move")
+    def move(room_id: str, request: Move) -> Json:
+        with lobby.entered(room_id) as room:
+            room.play(request.move, request.step)
+            return room.view()
+
+    @app.post("/api/games/{room_id}/advance")
+    def advance(room_id: str, request: Advance) -> Json:
+        with lobby.entered(room_id) as room:
+            room.advance(request.step)
+            return room.view()
+
+    @app.post("/api/games/{room_id}/resign")
+    def resign(room_id: str) -> Json:
+        with lobby.entered(room_id) as room:
+            room.resign()
+            return room.view()
+
+    @app.get("/api/games/{room_id}/hint")
+    def hint(room_id: str) -> Json:
+        with lobby.entered(room_id) as room:
+            return room.hint()
+
+    @app.get("/api/games/{room_id}/record")
+    def record(room_id: str) -> Response:
+        with lobby.entered(room_id) as room:
+            disposition = f'attachment; filename="{room.story.game.name}.jsonl"'
+            return Response(room.record(), 200, {"Content-Disposition": disposition}, "application/x-ndjson")
+
+    return app

@@ -1,0 +1,31 @@
+// Small helpers for the document. Text always goes in as text, never as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export function setParagraphs(element, texts) {
+  element.replaceChildren(...texts.map((text) => make("p", {}, text)));
+}
+
+/** Offer [value, label] pairs, and select the first of `wanted` that is among them. */
+export function setOptions(select, pairs, ...wanted) {
+  select.replaceChildren(...pairs.map(([value, label]) => make("option", { value }, String(label))));
+  const values = pairs.map(([value]) => String(value));
+  select.value = wanted.map(String).find((value) => values.includes(value)) ?? values[0];
+}
+
+export function showError(message) {
+  byId("error").textContent = message;
+  byId("error").hidden = !message;
+}
+
+export function showScreen(name, title) {
+  for (const screen of ["menu", "game"]) byId(screen).hidden = screen !== name;
+  byId("new-game").hidden = name === "menu";
+  byId("title").textContent = document.title = title;
+}

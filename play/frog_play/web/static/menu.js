@@ -1,0 +1,63 @@
+// The form that chooses a game, a seat and opponents.
+
+import { byId, make, setOptions, setParagraphs } from "./dom.js";
+
+const WATCH = "watch";
+const ORDINALS = ["first", "second", "third", "fourth"];
+
+export class Menu {
+  #setups;
+  #setup;
+  #chosen = new Map(); // each seat's agent, where the person has picked one
+
+  constructor({ setups, first, max_upload }) {
+    this.maxUpload = max_upload;
+    this.#setups = setups;
+    const opening = setups.find((setup) => setup.key === first);
+    const titles = new Map(setups.map((setup) => [setup.game, setup.title]));
+    byId("games").replaceChildren(
+      ...[...titles].map(([value, title]) =>
+        make(
+          "label",
+          {},
+          make("img", { src: `/api/pictures/${value}`, alt: "" }),
+          make("input", { type: "radio", name: "game", value, checked: value === opening.game }),
+          ` ${title}`,
+        ),
+      ),
+    );
+    this.#refresh(opening.variant, opening.players);
+    byId("setup").onchange = ({ target }) => {
+      if (target.id.startsWith("agent-")) this.#chosen.set(target.id, target.value);
+      else this.#refresh(byId("variant").value, byId("players").value);
+    };
+  }
+
+  /** The request that starts the chosen game. */
+  get request() {
+    const seats = Array.from({ length: this.#setup.players }, (_, seat) => byId(`agent-${seat}`)?.value ?? "you");
+    return { setup: this.#setup.key, seats };
+  }
+
+  #refresh(variant, players) {
+    const narrow = (setups, field, wanted) => {
+      const values = [...new Set(setups.map((setup) => setup[field]))];
+      setOptions(byId(field), values.map((value) => [value, value]), wanted);
+      return setups.filter((setup) => String(setup[field]) === byId(field).value);
+    };
+    const ofGame = this.#setups.filter((setup) => setup.game === byId("setup").elements.game.value);
+    const [setup] = narrow(narrow(ofGame, "variant", variant), "players", players);
+    const seats = ORDINALS.slice(0, setup.players).map((ordinal, seat) => [seat, `${seat}: moves ${ordinal}`]);
+    setOptions(byId("seat"), [...seats, [WATCH, "None: watch"]], byId("seat").value);
+    const others = seats.filter(([seat]) => String(seat) !== byId("seat").value);
+    byId("opponents").replaceChildren(...others.map(([seat]) => this.#agentField(setup, seat)));
+    setParagraphs(byId("menu-rules"), setup.rules);
+    this.#setup = setup;
+  }
+
+  #agentField(setup, seat) {
+    const select = make("select", { id: `agent-${seat}` });
+    setOptions(select, Object.entries(setup.agents), this.#chosen.get(select.id), setup.default);
+    return make("label", {}, `Agent in seat ${seat}`, select);
+  }
+}
