@@ -72,21 +72,21 @@ def may_swap(setup: Setup, position: Position, other: int) -> bool:
 @compiled
 def is_legal(setup: Setup, position: Position, move: int) -> bool:
     seat, kind = position.turn, setup.move
-    cards = position.cards[seat]
+    cards = position.cards[seat]  # indexed by `.value`, as numba before 0.68 takes no enum there
     if position.phase == Phase.JUMP or move < kind.keep:
         return position.phase == Phase.JUMP and move < kind.keep
     if move == kind.back:
-        return cards[Card.BACK] > 0 and START < position.pawn[seat] < setup.finish
+        return cards[Card.BACK.value] > 0 and START < position.pawn[seat] < setup.finish
     if move == kind.again:
-        return cards[Card.AGAIN] > 0 and not is_home(setup, position, seat)
+        return cards[Card.AGAIN.value] > 0 and not is_home(setup, position, seat)
     if move == kind.release:
-        return cards[Card.RELEASE] > 0 and cards[Card.FISH] > 0
+        return cards[Card.RELEASE.value] > 0 and cards[Card.FISH.value] > 0
     if move >= kind.swap:
-        return cards[Card.SWAP] > 0 and may_swap(setup, position, move - kind.swap)
+        return cards[Card.SWAP.value] > 0 and may_swap(setup, position, move - kind.swap)
     if move >= kind.steal:
         victim = move - kind.steal
         exposed = position.hand_size[victim] > 0 and not is_home(setup, position, victim)
-        return cards[Card.STEAL] > 0 and victim != seat and exposed
+        return cards[Card.STEAL.value] > 0 and victim != seat and exposed
     return True
 
 
@@ -219,5 +219,6 @@ def play_outcome(setup: Setup, position: Position, outcome: int) -> None:
 
 @compiled
 def score(setup: Setup, position: Position, seat: int) -> int:
-    eaten = max(int(position.cards[seat, Card.MOSQUITO]) - int(position.cards[seat, Card.FISH]), 0)
+    cards = position.cards[seat]
+    eaten = max(int(cards[Card.MOSQUITO.value]) - int(cards[Card.FISH.value]), 0)
     return eaten + setup.bonus * (seat == position.first_home)
