@@ -60,7 +60,7 @@ def exact_exploitability(
 
     name = os.fspath(agent) if isinstance(agent, os.PathLike) else name_of(agent)
     player = frog_agents.load(agent, game, seed) if isinstance(agent, str | os.PathLike) else agent
-    if hasattr(player, "reset") and not (hasattr(player, "act_batch") or hasattr(player, "probabilities")):
+    if hasattr(player, "reset") and not (hasattr(player, "act_batch") or _has_probabilities(player)):
         raise FrogError(
             f"agent {shown(name)} may keep memory, as it has reset and no act_batch; "
             "exact exploitability needs an agent that goes by its observation alone"
@@ -124,11 +124,15 @@ def _decisions(root: Any) -> tuple[list[State], dict[str, int]]:
     return states, row_of
 
 
+def _has_probabilities(agent: Any) -> bool:
+    return callable(getattr(agent, "probabilities", None))
+
+
 def _stated_odds(agent: Any, name: str, batch: Batch) -> Array | None:
     """Each action's probability in each game, if the agent can say."""
     if isinstance(agent, RandomAgent):
         odds = batch.masks / batch.masks.sum(axis=1, keepdims=True)
-    elif hasattr(agent, "probabilities"):
+    elif _has_probabilities(agent):
         try:
             odds = np.array(agent.probabilities(batch.observations.copy(), batch.masks.copy()), np.float64)
         except Exception as error:
