@@ -1,5 +1,6 @@
 """The colours and figures that both games use. Each figure is drawn about the origin."""
 
+from functools import cache
 from typing import NamedTuple
 
 from frog_envs.drawing.svg import at, circle, ellipse, group, line, mirrored, shape, text
@@ -41,6 +42,7 @@ def badge(paint: Paint, letter: object) -> str:
     )
 
 
+@cache
 def frog(paint: Paint, letter: str = "") -> str:
     """A frog from above, about 66 across, with its colour's emblem on its back if it has a letter."""
     legs = "M12 19Q30 4 27 16Q26 23 19 27L26 29M19 27l4 5M13-6Q22-4 24-12l4-3M24-12l-1-5"
@@ -60,6 +62,7 @@ def frog(paint: Paint, letter: str = "") -> str:
     )
 
 
+@cache
 def lily_pad(fill: str = LEAF, edge: str = DARK_LEAF) -> str:
     """A leaf 60 across, with its notch at the top."""
     veins = "M0-6L-21-15M0-6L-24 6M0-6L-11 22M0-6L11 22M0-6L24 6M0-6L21-15"
@@ -67,6 +70,7 @@ def lily_pad(fill: str = LEAF, edge: str = DARK_LEAF) -> str:
     return leaf + line(veins, edge, 1.2, opacity=0.3)
 
 
+@cache
 def flower() -> str:
     """A water lily, about 24 across."""
     petal = "M0 0Q-6.5-6 0-12.5Q6.5-6 0 0z"
@@ -74,6 +78,7 @@ def flower() -> str:
     return group(*petals, circle(0, 0, 3.6, GOLD), stroke="#b83f76", stroke_width=1.1)
 
 
+@cache
 def reeds() -> str:
     """Bulrushes that grow 90 up from the origin."""
     return group(

@@ -59,4 +59,4 @@ def _warm_up(agent: BuiltInAgent) -> None:
         state.play(moves[0])
         state.play_chance(rng)
     if moves:
-        agent.act(state.observe(state.player))
+        state.play(state.move_name(agent.act(state.observe(state.player))))

@@ -8,7 +8,7 @@ from frog_play.story import Story
 FRAMES = 13
 
 
-def sample_picture(name: str, seed: int = 1) -> str:
+def sample_picture(name: str, seed: int = 2) -> str:
     """The first seat's view, as SVG, after some random moves among three players."""
     names = ["You", "player_1", "player_2"]
     story, rng = Story(frog_envs.load(name, players=len(names)), names), np.random.default_rng(seed)

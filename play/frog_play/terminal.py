@@ -103,7 +103,7 @@ def _show_hint(table: Table) -> None:
 
 def _spelling(move: str) -> str:
     """What is the same in every fair way of typing a move: `Red Tee B2 r0` is `red-tee b2`."""
-    return re.sub(r"[\s_-]+|(?<=\d)\s*r0$", "", move.lower())
+    return re.sub(r"[\s_-]+", "", move.lower()).removesuffix("r0")
 
 
 def _number(answer: str) -> int | None:

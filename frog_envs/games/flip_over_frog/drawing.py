@@ -1,6 +1,6 @@
 """The pond, its tiles and the hands as SVG. A tile is 100 across, about the origin."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from frog_envs.drawing import art, table
 from frog_envs.drawing.svg import at, circle, ellipse, group, line, mirrored, shape, slab, text
@@ -145,10 +145,12 @@ def _frog(colour: int, arrows: frozenset[Direction]) -> str:
     )
 
 
+@cache
 def _back() -> str:
     return _blank("#3f8657", "#1d4a33") + at(0, 0, art.lily_pad("#5aa568", "#2b6a43"), scale=1.2, turn=35)
 
 
+@cache
 def _snake() -> str:
     body = "M-30 30Q-14 36 10 30C34 22 26 2 2 6C-30 10-30-18-2-16"
     head = at(

@@ -173,6 +173,7 @@ def _count(count: int) -> str:
     return at(26, -37, disc, text(0, 0, count, 21 if count < 10 else 16, art.WHITE)) if count > 1 else ""
 
 
+@cache
 def _back() -> str:
     border = slab(CARD_WIDTH, 100, "#6b4fa3", 10, stroke="#352359", stroke_width=2.5)
     return (

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from frog_envs import FrogError
 from frog_envs.records import numbered_lines, pick_record
+from frog_play.opponents import Opponent, default_opponent
 from frog_play.story import Story
 from frog_play.table import Table
 from frog_play.web.menu import PERSON, Menu
@@ -27,9 +28,10 @@ class Lobby:
     def warm_up(self) -> None:
         """Load or compile what the usual games need, so that they start at once."""
         firsts = {setup.game.name: setup for setup in reversed(self.menu.setups.values())}
-        for game, _, agents, default in (self.menu.setups[self.menu.first], *firsts.values()):
-            with self._loading, suppress(FrogError):  # a game that meets the error reports it
-                Table(game, [agents[default]] * game.players, (), 0)
+        with self._loading:
+            for game, *_ in firsts.values():
+                with suppress(FrogError):  # a game that meets the error reports it
+                    Opponent(default_opponent(game), game, 0)
 
     def start(self, setup: str, agents: Sequence[str]) -> Room:
         game, seats = self.menu.seats(setup, agents)

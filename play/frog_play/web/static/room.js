@@ -100,12 +100,12 @@ export class Room {
   }
 
   /** Show a view and the agents' replies to it. Each is asked for at once, while the board still moves. */
-  async #follow(view, isCurrent, isOwnMove = false) {
-    while (isCurrent()) {
-      this.#show(view, isCurrent, isOwnMove);
+  async #follow(view, isCurrent, afterOwnMove = false) {
+    for (let replies = 0; isCurrent(); replies += 1) {
+      this.#show(view, isCurrent, afterOwnMove && replies === 0);
+      if (afterOwnMove && replies === 1) byId("status").textContent = view.log.at(-1);
       if (view.open || view.phase !== "agent") return this.#drawing;
       view = await api.post(`${this.#path}/advance`, { step: view.step });
-      isOwnMove = false;
     }
   }
 
@@ -175,7 +175,8 @@ export class Room {
     const atEnd = view.phase === "ended" && view.frame === last;
     byId("game").dataset.phase = view.phase;
     byId("game").dataset.frame = view.frame;
-    byId("status").textContent = view.open && !atEnd ? view.log[view.frame] : view.status;
+    const tellsMove = view.open ? !atEnd : view.phase === "agent";
+    byId("status").textContent = tellsMove ? view.log[view.frame] : view.status;
     byId("hint").replaceChildren();
     this.#board.offer(view.choices);
     byId("playing").hidden = view.open;

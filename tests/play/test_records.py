@@ -1,0 +1,97 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import frog_envs
+from frog_envs import FrogError, records
+from frog_envs.records import Record, RecordWriter, read_records
+
+SAMPLE = Path(__file__).parents[1] / "data" / "formats" / "record-v1.jsonl"
+TEXT = SAMPLE.read_text()
+LINE = TEXT.splitlines()[0]
+FIELDS = json.loads(LINE)
+
+
+def changed(**fields):
+    return json.dumps(FIELDS | fields)
+
+
+def test_version_1_stays_readable():
+    pond, race = read_records(SAMPLE)
+    assert pond.game == frog_envs.load("flip_over_frog", tiles="rotating")
+    assert pond.players == ("Zoë", "expert")
+    assert (pond.replay().scores(), race.replay().scores()) == ([3, 6], [4, 6, 3])
+    assert pond.to_json() == LINE
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "\n \n\n"])
+def test_files_as_editors_save_them_are_read_and_continued(tmp_path, encoding, ending):
+    path, clean = tmp_path / "games é.jsonl", list(read_records(SAMPLE))
+    path.write_bytes(TEXT.replace("\\u00eb", "ë").strip().replace("\n", ending).encode(encoding))
+    with RecordWriter(path) as writer:
+        writer.write(clean[0])
+    assert list(read_records(path)) == [*clean, clean[0]]
+
+
+def test_moves_may_be_in_any_case_and_unknown_keys_are_ignored():
+    noisy = changed(moves=[f" {move.upper()}" for move in FIELDS["moves"]], note="a close one")
+    assert Record.from_json(noisy) == Record.from_json(LINE)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (changed(moves=[*FIELDS["moves"][:8], "snake a1"]), "move 9: 'snake a1' is illegal for seat 0"),
+        (changed(moves=[*FIELDS["moves"], "snake a1"]), "move 65: 'snake a1' is illegal: the game is over"),
+        (changed(moves=["colour red", 7]), "move 2 must be a name, not 7"),
+        (changed(moves="colour red"), "moves must be a list"),
+        (LINE[: LINE.index('"draw') + 3], "cut short after move 2"),
+        (LINE.replace('", "draw', '" "draw', 1), "not valid JSON after move 2"),
+        (changed(version=2), "format version 2, but this release reads up to 1"),
+        (changed(env_version=7), "flip_over_frog version 7"),
+        (changed(game="chess"), "unknown game 'chess'"),
+        (changed(rules={"size": 10**9}), "size=1000000000"),
+        (changed(rules=[]), "rules must be an object"),
+        (changed(players=["alone"]), "1 names for a game of 2 seats"),
+        (changed(moves=["x"] * (records.MAX_MOVES + 1)), "at most 100,000 moves"),
+        (json.dumps({"format": "frog-record", "version": 1}), "has no 'game'"),
+        ('{"loss": 0.5}', "not a game record"),
+        ("game,moves", "not a game record"),
+        ("[" * 100_000, "not a game record"),
+        ("x" * (records.MAX_LINE + 1), "a line holds at most 4,194,304 characters"),
+    ],
+    ids=lambda text: text[-30:],
+)
+def test_a_bad_record_names_its_line_and_cause(tmp_path, line, message):
+    path = tmp_path / "bad.jsonl"
+    path.write_text(f"{LINE}\n\n{line}\n")
+    with pytest.raises(FrogError, match=r"bad\.jsonl, line 3: ") as error:
+        list(read_records(path))
+    assert message in str(error.value)
+
+
+@pytest.mark.parametrize("content", [b"my notes\n", b'{"loss": 1}\n', b"\x89PNG\r\n\x1a\n\xff", bytes(500)])
+def test_the_writer_leaves_other_files_alone(tmp_path, content):
+    path = tmp_path / "precious"
+    path.write_bytes(content)
+    with pytest.raises(FrogError, match="not a record file"):
+        RecordWriter(path)
+    assert path.read_bytes() == content
+
+
+def test_the_writer_fails_at_once_and_leaves_no_empty_file(tmp_path):
+    for path in (tmp_path, tmp_path / "missing" / "games.jsonl"):
+        with pytest.raises(FrogError, match="cannot write records"):
+            RecordWriter(path)
+    RecordWriter(tmp_path / "unused.jsonl").close()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_torn_line_costs_only_its_own_game(tmp_path):
+    path, record = tmp_path / "torn.jsonl", Record.from_json(LINE)
+    path.write_text(f"{LINE}\n{LINE[:300]}")
+    with RecordWriter(path) as writer:
+        writer.write(record)
+    assert records.pick_record("torn", records.file_lines(path), 3) == (record, 3)

@@ -1,0 +1,165 @@
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+from fastapi.testclient import TestClient
+
+import frog_envs
+from frog_envs.records import Record
+from frog_play.web import guard, rooms
+from frog_play.web.app import create_app
+from frog_play.web.lobby import Lobby
+from frog_play.web.menu import Menu
+
+
+def client_for(menu):
+    return TestClient(create_app(Lobby(menu, seed=0)), base_url="http://127.0.0.1:8377")
+
+
+@pytest.fixture(scope="module")
+def client():
+    with client_for(Menu()) as opened:
+        yield opened
+
+
+def setup_of(client, **wanted):
+    return next(each for each in client.get("/api/menu").json()["setups"] if wanted.items() <= each.items())
+
+
+def start(client, seats=("you", "greedy"), **wanted):
+    setup = setup_of(client, players=len(seats), **wanted)
+    return client.post("/api/games", json={"setup": setup["key"], "seats": seats})
+
+
+def act(client, view, verb, **body):
+    return client.post(f"/api/games/{view['id']}/{verb}", json={"step": view["step"], **body})
+
+
+def play_on(client, view):
+    if view["choices"]:
+        return act(client, view, "move", move=view["choices"][-1]["move"]).json()
+    return act(client, view, "advance").json()
+
+
+@pytest.mark.parametrize(
+    ("game", "variant"), [("flip_over_frog", "From memory"), ("mosquito_race", "Swap with anyone")]
+)
+def test_no_view_depends_on_a_secret_until_the_end(client, audited, game, variant):
+    view = start(client, ["greedy", "you", "random"], game=game, variant=variant).json()
+    path = f"/api/games/{view['id']}"
+    assert client.get(f"{path}/record").status_code == 403
+    assert client.get(path, params={"seat": 0, "frame": 0}).json() == view
+    while view["phase"] != "ended":
+        view = play_on(client, view)
+    assert len(audited) > 15 and all(audited)
+    assert view["viewer"] is None and Record.from_json(client.get(f"{path}/record").text).replay().is_over
+
+
+def test_moves_out_of_turn_or_out_of_date_change_nothing(client):
+    view = start(client).json()
+    move = view["choices"][0]["move"]
+    assert act(client, view, "advance").status_code == 409
+    assert "is illegal for seat 0" in act(client, view, "move", move="draw snake").json()["error"]
+    after = act(client, view, "move", move=move).json()
+    assert act(client, view, "advance").status_code == 409
+    # An illegal move's error lists the legal ones, which would give the agent's hand away.
+    assert act(client, after, "move", move="x").json() == {"error": "it is not your move"}
+    assert client.get(f"/api/games/{view['id']}/hint").status_code == 409
+    assert client.get(f"/api/games/{view['id']}").json() == after
+
+
+@pytest.mark.parametrize(
+    "name", ["python:table_guests:First", "sb3:model.zip", "./runs/x", "ismcts:1000000", "guest-0", "you"]
+)
+def test_only_agents_on_the_menu_can_be_asked_for(client, own_agents, name):
+    assert start(client, ["you", name]).status_code == 400
+
+
+def test_a_guest_is_asked_for_by_key_and_named_when_it_fails(own_agents):
+    client = client_for(Menu(["python:table_guests:Raises"]))
+    assert setup_of(client)["default"] == "guest-0"
+    assert start(client, ["you", "python:table_guests:Raises"]).status_code == 400
+    view = play_on(client, start(client, ["guest-0", "you"]).json())
+    assert view["phase"] == "ended"
+    assert "agent 'python:table_guests:Raises' raised RuntimeError('out of ideas')" in view["status"]
+
+
+def test_the_command_lines_rules_join_the_menu(tie):
+    menu = Menu(first=tie[0])
+    assert menu.setups[menu.first].game == tie[0] and "size=2" in menu.setups[menu.first].variant
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
+        ({"Host": "elsewhere.example"}, 400),
+        ({"Host": "127.0.0.1.elsewhere.example"}, 400),
+        ({"Origin": "http://elsewhere.example"}, 403),
+        ({"Origin": "http://127.0.0.1:9000"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+    ],
+)
+def test_host_and_origin_are_checked(client, headers, status):
+    response = client.post("/api/games", json={"setup": "0", "seats": ["you", "random"]}, headers=headers)
+    assert response.status_code == status
+    assert "default-src 'none'" in response.headers["content-security-policy"]
+
+
+def test_bad_requests_get_a_clear_refusal(client):
+    for path, content, status in [
+        ("/api/games", b"x" * (guard.MAX_BODY + 1), 413),
+        ("/api/records", b"x" * (guard.MAX_UPLOAD + 1), 413),
+        ("/api/records", iter([b"no stated length"]), 411),
+        ("/api/records", b"", 400),
+        ("/api/records", b"\xff\xd8 a photograph", 400),
+        ("/api/games", b"{", 400),
+        ("/api/games", b'{"setup": "\\udc80", "seats": []}', 400),
+        ("/api/games", json.dumps({"setup": "0", "seats": ["you", "random"], "seed": 1}), 400),
+        ("/api/games/gone/resign", b"", 404),
+    ]:
+        response = client.post(path, content=content, headers={"Content-Type": "application/json"})
+        assert (response.status_code, list(response.json())) == (status, ["error"])
+    for path in ("/docs", "/openapi.json", "/static/..%2Fapp.py", "/static/app.py"):
+        assert client.get(path).status_code == 404
+
+
+def test_games_are_capped_and_a_persons_game_goes_last(monkeypatch):
+    monkeypatch.setattr(rooms, "MAX_ROOMS", 3)
+    client = client_for(Menu())
+    views = [start(client, [first, "random"]).json() for first in ("you", "random", "you", "you", "you")]
+    statuses = [client.get(f"/api/games/{view['id']}").status_code for view in views]
+    assert statuses == [404, 404, 200, 200, 200]
+    watched = start(client, ["random", "random"]).json()
+    start(client)
+    assert client.get(f"/api/games/{watched['id']}").status_code == 404
+    assert client.get(f"/api/games/{views[3]['id']}").status_code == 200
+
+
+def test_serve_names_its_mistakes(frog):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "choose another with --port" in frog("serve", "--port", taken.getsockname()[1])[2]
+    assert "did you mean 'greedy'" in frog("serve", "--port", 0, "--agent", "gredy")[2]
+    assert "need a game" in frog("serve", "--players", 3)[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends SIGINT")
+def test_serve_listens_on_loopback_and_stops_cleanly():
+    command = [sys.executable, "-m", "frog_train", "serve", "mosquito-race", "--players", "3", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            menu = httpx.get(f"{address}api/menu", timeout=300, trust_env=False).json()
+            first = next(setup for setup in menu["setups"] if setup["key"] == menu["first"])
+            assert (first["game"], first["players"]) == ("mosquito_race", 3)
+            assert {setup["game"] for setup in menu["setups"]} == set(frog_envs.GAMES)
+            server.send_signal(signal.SIGINT)
+            assert server.wait(300) == 0 and "Traceback" not in server.stderr.read()
+        finally:
+            server.kill()

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+import frog_agents
+import frog_envs
+from frog_envs.records import Record
+from frog_play import hints
+from frog_play.story import Story
+from frog_play.table import Table
+
+
+def test_a_tied_deal_is_shown_before_its_rematch(tie):
+    game, moves = tie
+    story = Story.of(Record(game, ["Ann", "Ann"], [*moves, "colour yellow"]))
+    tied, fresh = story.frames[-2:]
+    assert tied.tied and tied.state.scores() == [2, 2] and fresh.state.scores() == [0, 0]
+    assert story.told(4, 0).endswith("A tie: Ann #0 had 2 red and Ann #1 had 2 yellow. A rematch follows.")
+    assert story.told(5, 0).startswith("The rematch begins")
+
+
+def test_a_stolen_card_is_told_only_to_those_who_saw_it():
+    moves = [
+        *("aim 1", "land 1", "draw fish", "keep", "aim 4", "land 2", "draw steal", "draw mosquito"),
+        *("steal 0", "take fish", "aim 1", "miss"),
+    ]
+    story = Story.of(Record(frog_envs.load("mosquito_race", players=3), ["A", "B", "C"], moves))
+    assert [story.told(index, 2) for index in range(1, 5)] == [
+        "A aimed at box 1, landed in 1, reached pad 1 and drew a card.",
+        "B aimed at box 4, landed in 2, reached pad 3 and drew 2 cards.",
+        "B stole from A and took a card.",
+        "C aimed at box 1 and missed.",
+    ]
+    assert {story.told(3, seat) for seat in (0, 1, None)} == {"B stole from A and took fish."}
+
+
+def test_without_a_trained_agent_the_hint_says_so_and_finds_the_win(tie):
+    game, moves = tie
+    state = Record(game, ["A", "B"], moves[:-1]).replay()
+    hint = hints.Adviser(game, ["greedy"]).hint(state)
+    assert hint.value is None and hint.source.startswith("No trained agent")
+    assert hint.moves == {"yellow-up b2 r3": 1}  # it turns the red frog on a2 face down
+
+
+def test_a_trained_agent_gives_its_probabilities_and_value():
+    game = frog_envs.load("flip_over_frog")
+    if not hints.has_pretrained(game):
+        pytest.skip("no policy is shipped")
+    table = Table(game, [None, "random"], (), 0)
+    hint = table.adviser.hint(table.state)
+    odds, value = frog_agents.load("pretrained", game).assess(table.state.observe(0))
+    assert hint.value == pytest.approx(value)
+    assert next(iter(hint.moves)) == table.state.move_name(np.argmax(odds))
+    assert sum(hint.moves.values()) == pytest.approx(1, abs=1e-4)
+
+
+def test_a_value_is_put_as_a_share_of_the_win():
+    assert hints.value_in_words(0, 4).endswith("25%.") and hints.value_in_words(0.5, 2).endswith("75%.")
