@@ -32,11 +32,11 @@ class Game(ABC):
     version: ClassVar[int]
     options: Any
     _options_type: ClassVar[Any]
-    _setup_type: ClassVar[Any]
-    _rules: ClassVar[Any]
-    _view: ClassVar[Any]
-    _names: ClassVar[Any]
-    _text: ClassVar[Any]
+    _setup_type: ClassVar[type]
+    _rules: Any
+    _view: Any
+    _names: Any
+    _text: Any
 
     def __init__(self, rules: Mapping[str, Any]) -> None:
         self.options = validated(self._options_type, rules, "rule option")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import frog_envs
-from envs_support import make_env, pick, walk
+from envs_support import make_env, pick, play, walk
 from frog_envs import CHANCE
 
 THIEVES = {"track": [2] * 12, "deck": {"mosquito": 9, "steal": 20, "release": 6}}
@@ -105,6 +105,17 @@ def test_a_history_hides_the_secrets_and_nothing_else(name, rules):
     for seat in range(game.players):
         steps = zip(last.history, seers, strict=False)
         assert last.history_for(seat) == [m if seat in who else f"{m.split()[0]} ?" for m, who in steps]
+
+
+def test_a_seat_does_not_learn_which_of_its_lost_cards_was_stolen_again():
+    state = frog_envs.load("mosquito_race", players=3, track=[2] * 9).new_state()
+    play(state, "aim 1, land 1, draw fish, draw mosquito, keep")
+    play(state, "aim 1, land 1, draw steal, draw back, steal 0, take fish")
+    play(state, "aim 1, land 1, draw steal, draw swap, steal 1")
+    one, other = play(state.copy(), "take fish"), play(state.copy(), "take back")
+    assert plain(one.observe(0)) == plain(other.observe(0))
+    assert (one.describe(0), one.history_for(0)) == (other.describe(0), other.history_for(0))
+    assert plain(one.observe(1)) != plain(other.observe(1))
 
 
 def with_another_past(state, rng):
