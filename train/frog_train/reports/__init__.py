@@ -1,0 +1,1 @@
+"""Reports: one self-contained HTML page about runs, sweeps and tournaments."""

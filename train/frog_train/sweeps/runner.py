@@ -1,0 +1,162 @@
+"""Keeps a sweep's folder: sends its unfinished runs to workers, and stores what comes back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from frog_agents import checkpoint
+from frog_envs import FrogError
+from frog_train import run_folder
+from frog_train.evaluation import Evaluation
+from frog_train.files import is_vacant, sole_use
+from frog_train.recipe import Recipe
+from frog_train.sweeps.plan import Plan, Point, Run, with_agents
+from frog_train.sweeps.results import (
+    FILE_NAME,
+    SCORE_FILE,
+    PointResult,
+    RunResult,
+    Score,
+    SweepResult,
+    across_seeds,
+)
+from frog_train.sweeps.task import Note, Task, train_and_evaluate
+from frog_train.workers.parcels import digest, read_folder, write_folder
+from frog_train.workers.pool import Workers, spread
+
+
+class Sweep:
+    """Making one only reads the folder."""
+
+    def __init__(self, plan: Plan, folder: Path) -> None:
+        self.plan, self.folder = plan, folder
+        if (folder / FILE_NAME).exists():
+            SweepResult.read(folder / FILE_NAME)  # a newer or foreign file is not ours to replace
+        elif not is_vacant(folder):
+            raise FrogError(f"{folder} already exists and holds no {FILE_NAME}; choose another --out")
+        self.scores = {run.name: score for run in plan.runs if (score := self._score(run))}
+        self.errors: dict[str, str] = {}
+        self._progress = dict.fromkeys(self.scores, 1.0)
+        self._stored_steps: dict[str, int] = {}
+
+    def _score(self, run: Run) -> Score | None:
+        folder = self.folder / run.name
+        try:
+            score, policy = (
+                Score.read(folder / SCORE_FILE),
+                digest((folder / checkpoint.FILE_NAME).read_bytes()),
+            )
+        except (FrogError, OSError):
+            return None
+        wanted = (policy, run.point.opponent.identity, self.plan.settings.games)
+        return score if (score.policy, score.opponent, score.games) == wanted else None
+
+    def others(self) -> int:
+        """How many runs the folder holds that are not in the plan."""
+        found = {path.parent.name for path in self.folder.glob(f"*/{run_folder.SETTINGS}")}
+        return len(found - {run.name for run in self.plan.runs})
+
+    def run(
+        self,
+        workers: Workers,
+        stops: Sequence[int] = (),
+        on_progress: Callable[[float], None] = lambda done: None,
+    ) -> None:
+        runs, sent = self.plan.runs, list[Run]()
+
+        def tasks() -> Iterator[Task]:
+            for run in runs:
+                if run.name not in self.scores and (task := self._task(run)):
+                    sent.append(run)
+                    yield task
+
+        def on_note(note: Note) -> None:
+            self._store(note)
+            on_progress(sum(self._progress.values()) / len(runs))
+
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with sole_use(self.folder):
+            self._write_result()
+            for place, result in spread(workers, train_and_evaluate, tasks(), on_note=on_note, stops=stops):
+                if result is not None or not stops:
+                    self._finish(sent[place], result)
+                    self._write_result()
+            self._write_result()
+
+    def _task(self, run: Run) -> Task | None:
+        folder = self.folder / run.name
+        recipe = with_agents(run.recipe, lambda name: run.point.agents[name].full_name)
+        try:
+            folder.mkdir(exist_ok=True)
+            with sole_use(folder):
+                if (folder / run_folder.SETTINGS).exists():
+                    _require_same(folder, recipe)
+                state = run_folder.read_state(folder)
+                run_folder.write_settings(folder, recipe)
+                files = read_folder(folder)
+        except (FrogError, OSError) as error:
+            self.errors[run.name] = str(error)
+            return None
+        files.pop(SCORE_FILE, None)
+        self._stored_steps[run.name] = state.counters.steps if state else 0
+        return Task(run, files, self.plan.settings.games)
+
+    def _store(self, note: Note) -> None:
+        self._progress[note.name] = note.progress
+        # When Dask loses a worker, it starts the task afresh: early checkpoints must not replace later ones.
+        if note.files is not None and (note.steps >= self._stored_steps[note.name] or note.progress == 1):
+            with sole_use(self.folder / note.name):
+                write_folder(self.folder / note.name, note.files)
+            self._stored_steps[note.name] = note.steps
+
+    def _finish(self, run: Run, result: Evaluation | FrogError | None) -> None:
+        self._progress[run.name], folder = 1.0, self.folder / run.name
+        if not isinstance(result, Evaluation):
+            self.errors[run.name] = str(result or "its worker was told to stop")
+            return
+        self.scores[run.name] = score = Score(
+            policy=digest((folder / checkpoint.FILE_NAME).read_bytes()),
+            opponent=run.point.opponent.identity,
+            games=result.games,
+            win_rate=result.win_rate,
+            low=result.low,
+            high=result.high,
+        )
+        score.write(folder / SCORE_FILE)
+
+    def _write_result(self) -> None:
+        self.result().write(self.folder / FILE_NAME)
+
+    def result(self) -> SweepResult:
+        settings, points = self.plan.settings, map(self._point_result, self.plan.points)
+        return SweepResult(
+            game=self.plan.points[0].recipe.game.name,
+            opponent=settings.opponent,
+            games=settings.games,
+            ranking=sorted(points, key=lambda point: 1 if point.win_rate is None else -point.win_rate),
+        )
+
+    def _point_result(self, point: Point) -> PointResult:
+        runs = [Run(point, seed) for seed in self.plan.settings.seeds]
+        mean, low, high = across_seeds([self.scores[run.name] for run in runs if run.name in self.scores])
+        results = [self.run_result(run) for run in runs]
+        return PointResult(values=point.values, win_rate=mean, low=low, high=high, runs=results)
+
+    def run_result(self, run: Run) -> RunResult:
+        if score := self.scores.get(run.name):
+            figures = score.model_dump(include={"win_rate", "low", "high"})
+            return RunResult(folder=run.name, seed=run.seed, status="finished", **figures)
+        error = self.errors.get(run.name)
+        return RunResult(
+            folder=run.name, seed=run.seed, status="failed" if error else "unfinished", error=error
+        )
+
+
+def _require_same(folder: Path, recipe: Recipe) -> None:
+    """A run that was edited or trained further by hand is no longer the sweep's. Agents' files may move."""
+    found, wanted = (
+        with_agents(each, lambda name: "").to_tables() for each in (run_folder.read_settings(folder), recipe)
+    )
+    for tables in (found, wanted):
+        tables["train"].pop("checkpoint_seconds", None)
+    if found != wanted:
+        raise FrogError(f"the settings in {folder} were changed outside the sweep; move that folder away")

@@ -1,0 +1,85 @@
+"""One run of a sweep, as a worker sees it: the run's folder arrives as bytes, and goes back as bytes."""
+
+import signal
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from frog_agents import checkpoint
+from frog_envs.engine.threads import limited_to
+from frog_train import run_folder
+from frog_train.evaluation import Evaluation, evaluate
+from frog_train.signals import stop_requests
+from frog_train.sweeps.plan import Run, with_agents
+from frog_train.workers.child import tell
+from frog_train.workers.parcels import read_folder, unpacked, write_folder
+
+if TYPE_CHECKING:
+    from frog_train.selfplay.supervisor import Status
+
+EVALUATION_SEED = 0  # every run meets the same deals, which training never sees
+PROGRESS_STEP = 0.01
+
+
+@dataclass(frozen=True)
+class Task:
+    run: Run
+    files: dict[str, bytes]
+    games: int
+
+
+@dataclass(frozen=True)
+class Note:
+    """How far a run has come, with its files if there is a new checkpoint."""
+
+    name: str
+    progress: float
+    steps: int
+    files: dict[str, bytes] | None
+
+
+def train_and_evaluate(task: Task) -> Evaluation | None:
+    """None if it was told to stop first."""
+    run, point = task.run, task.run.point
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        unpacked([point.opponent, *point.agents.values()]) as (opponent, *names),
+    ):
+        folder, here = Path(scratch), dict(zip(point.agents, names, strict=True))
+        write_folder(folder, task.files)
+        run_folder.write_settings(folder, with_agents(run.recipe, here.__getitem__))
+        if not _train(run, folder):
+            return None
+        with limited_to(run.recipe.train.threads or 1):
+            return evaluate(run.recipe.game, scratch, opponent, games=task.games, seed=EVALUATION_SEED)
+
+
+def _train(run: Run, folder: Path) -> bool:
+    from frog_train import training  # loads torch, which the client never needs
+
+    told, sent = 0.0, None
+
+    def on_status(status: "Status") -> None:
+        nonlocal told, sent
+        if stops:  # it came before training listened
+            signal.raise_signal(signal.SIGTERM)
+        state = (folder / run_folder.STATE).stat()
+        saved = (state.st_ino, state.st_mtime_ns)
+        if status.progress < 1 and (saved != sent or status.progress >= told + PROGRESS_STEP):
+            tell(Note(run.name, status.progress, status.steps, _files(folder) if saved != sent else None))
+            told, sent = status.progress, saved
+
+    with stop_requests() as stops:  # held until the last checkpoint has left
+        done = training.resume(folder, on_status=on_status)
+        progress = run_folder.progress(done.recipe, done.steps, done.seconds)
+        tell(Note(run.name, progress, done.steps, _files(folder)))
+    return not (stops or done.signal)
+
+
+def _files(folder: Path) -> dict[str, bytes]:
+    """In an order that leaves a run that resumes, wherever writing them stops. The client keeps the settings."""
+    files = read_folder(folder)
+    del files[run_folder.SETTINGS]
+    last = {name: files.pop(name) for name in (run_folder.STATE, checkpoint.FILE_NAME)}
+    return files | last
