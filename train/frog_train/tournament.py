@@ -52,7 +52,7 @@ class Tournament:
         self.total_games = games * len(self.pairs)
         if self.total_games > MAX_GAMES:
             raise FrogError(
-                f"{len(self.pairs):,} pairings of {games:,} games pass the limit of {MAX_GAMES:,} games in all"
+                f"{len(self.pairs):,} pairings of {games:,} games pass the limit of {MAX_GAMES:,} in all"
             )
         self.parcels = [pack(name, game) for name in names]
 

@@ -44,6 +44,4 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(facts | {"positions": POSITIONS, "largest_difference": difference}))
     else:
         print(f"Wrote {args.file} ({len(content) / 1000:,.0f} kB).")
-        print(
-            f"On {POSITIONS:,} positions, onnxruntime's probabilities are within {difference:.0e} of the policy's."
-        )
+        print(f"On {POSITIONS:,} positions, onnxruntime's probabilities differ by at most {difference:.1e}.")

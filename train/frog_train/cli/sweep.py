@@ -1,4 +1,4 @@
-"""Train and evaluate a grid of settings times seeds, and rank it. Run it again to finish what is unfinished."""
+"""Train and evaluate a grid of settings times seeds, and rank it. Run it again to finish the rest."""
 
 import argparse
 import json

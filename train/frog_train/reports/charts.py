@@ -53,7 +53,7 @@ def intervals(rows: Sequence[tuple[str, float, float | None, float | None]], mea
             axes.plot([low, high], [place, place], color=COLOURS[0], linewidth=2, alpha=0.6)
         axes.plot(value, place, "o", color=COLOURS[0], markersize=5)
     axes.set_yticks(range(len(rows)), [_short(row[0]) for row in rows])
-    axes.set(xlabel=measure, ylim=(len(rows) - 0.5, -0.5))
+    axes.set(xlabel=_short(measure, 80), ylim=(len(rows) - 0.5, -0.5))
     axes.grid(axis="x")
     return _image(figure)
 
@@ -70,7 +70,7 @@ def win_matrix(names: Sequence[str], rates: Sequence[Sequence[float | None]], ev
         if numbered and not np.isnan(rate):
             ink = "white" if abs(cells.norm(rate) - 0.5) > 0.3 else "black"
             axes.text(column, row, f"{rate:.2f}", ha="center", va="center", color=ink)
-    axes.set_yticks(places, [f"{_short(name)}  {place}" for place, name in enumerate(names, 1)])
+    axes.set_yticks(places, [f"{place}. {_short(name)}" for place, name in enumerate(names, 1)])
     axes.set_xticks(places, [str(place + 1) for place in places], fontsize=9 if numbered else 5)
     axes.set(xlabel="opponent", ylim=(count - 0.5, -0.5))
     axes.tick_params(length=0)

@@ -105,7 +105,7 @@ def _tournament(path: Path, result: Standings) -> Section:
 def _sweep(path: Path, result: SweepResult) -> Section:
     measure = f"win rate against {result.opponent}"
     ranked = [
-        (f"{label(point.values)}  {rank}", point.win_rate, point.low, point.high)
+        (f"{rank}. {label(point.values)}", point.win_rate, point.low, point.high)
         for rank, point in enumerate(result.ranking[:MOST_RANKED], 1)
         if point.win_rate is not None
     ]

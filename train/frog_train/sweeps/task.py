@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import frog_agents
 from frog_agents import checkpoint
 from frog_envs.engine.threads import limited_to
 from frog_train import run_folder
@@ -47,6 +48,7 @@ def train_and_evaluate(task: Task) -> Evaluation | None:
         unpacked([point.opponent, *point.agents.values()]) as (opponent, *names),
     ):
         folder, here = Path(scratch), dict(zip(point.agents, names, strict=True))
+        frog_agents.load(opponent, run.recipe.game, 0)  # a mistake here must not wait for the training
         write_folder(folder, task.files)
         run_folder.write_settings(folder, with_agents(run.recipe, here.__getitem__))
         if not _train(run, folder):
@@ -78,7 +80,7 @@ def _train(run: Run, folder: Path) -> bool:
 
 
 def _files(folder: Path) -> dict[str, bytes]:
-    """In an order that leaves a run that resumes, wherever writing them stops. The client keeps the settings."""
+    """Ordered so that the run resumes wherever writing them stops. The client keeps its own settings."""
     files = read_folder(folder)
     del files[run_folder.SETTINGS]
     last = {name: files.pop(name) for name in (run_folder.STATE, checkpoint.FILE_NAME)}

@@ -16,9 +16,7 @@ from typing import Any
 from frog_train.workers import child
 
 POLL_SECONDS = 0.25
-IDLE_SECONDS = (
-    10.0  # a child ends after so long without a task, since nobody tells a cluster that a job is over
-)
+IDLE_SECONDS = 10.0  # then a child ends, since nobody tells a cluster's workers that a job is over
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _SERVE = f"import sys; from {child.__name__} import serve; serve(sys.argv[1])"
 
@@ -90,7 +88,8 @@ def call(job: str, payload: bytes, line: Line) -> bytes | int:
 
     A child serves one job only, so that an edited `python:` agent is always imported afresh.
     """
-    worker, result = _take_idle(lambda each: each.job == job) or Child(job), None
+    worker = _take_idle(lambda each: each.job == job and each.process.poll() is None) or Child(job)
+    result = None
     try:
         result = worker.call(payload, line)
     finally:
