@@ -1,6 +1,7 @@
 """Agents as people meet them: loaded ahead of the first move, and named when they fail."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ class Opponent:
             raise AgentError(f"agent {self.name!r} raised {shown(error, 300)}", self.name) from error
 
 
+@lru_cache(maxsize=64)
 def has_pretrained(game: Game) -> bool:
     try:
         pretrained.file_for(game)

@@ -1,3 +1,4 @@
+import contextlib
 import os
 import re
 import shutil
@@ -13,55 +14,65 @@ from frog_play.web.menu import Menu
 
 QUIET = "quic background-networking component-update sync gpu"
 PATIENCE_MS = 300_000  # a first game may have to compile
-PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+DESKTOP, PHONE = {"width": 800, "height": 560}, {"width": 360, "height": 700}
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all tests, because opening another costs more than most of them."""
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if program is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
     from playwright.sync_api import sync_playwright
 
     flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET.split())]
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=program, args=flags) as chromium,
-    ):
-        yield chromium
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program, args=flags).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.heard = {event: [] for event in ("pageerror", "console", "request", "response")}
+        for event, heard in page.heard.items():
+            page.on(event, lambda what, heard=heard: heard.append(what))
+        yield page
 
 
 @pytest.fixture
-def visit(browser):
+def visit(tab):
     """Opens the page on a new server. The test fails on a script error or a request to anywhere else."""
-    stops, faults = [], []
+    with server.listen(0) as listener, contextlib.ExitStack() as cleanup:
+        address = server.address_of(listener)
 
-    def open_page(first=None, seed=0, reduced_motion="reduce", **device):
-        lobby, listener = Lobby(Menu(first=first), seed), server.listen(0)
-        running, address = server.server_for(lobby), server.address_of(listener)
-        thread = threading.Thread(target=running.run, args=[[listener]])
-        thread.start()
-        page = browser.new_page(reduced_motion=reduced_motion, **device)
-        stops.append((page, running, thread))
-        page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-        page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
-        page.goto(address)
-        page.history = lambda: lobby.rooms.get(re.search(r"game=([\w-]+)", page.url)[1]).story.state.history
-        return page
+        def open_page(first=None, size=DESKTOP, reduced_motion="reduce"):
+            lobby = Lobby(Menu(first=first), seed=0)
+            running = server.server_for(lobby)
+            thread = threading.Thread(target=running.run, args=[[listener]])
+            thread.start()
+            cleanup.callback(thread.join)
+            cleanup.callback(setattr, running, "should_exit", True)
+            for heard in tab.heard.values():
+                heard.clear()
+            tab.set_viewport_size(size)
+            tab.emulate_media(reduced_motion=reduced_motion)
+            tab.goto(address)
+            tab.history = lambda: lobby.rooms.get(re.search(r"game=([\w-]+)", tab.url)[1]).story.state.history
+            return tab
 
-    yield open_page
-    for page, running, thread in stops:
-        page.close()
-        running.should_exit = True
-        thread.join()
-    assert not faults
+        yield open_page
+        tab.goto("about:blank")
+    assert not tab.heard["pageerror"]
+    assert not any("Content Security" in said.text for said in tab.heard["console"])
+    assert all(request.url.startswith(address) for request in tab.heard["request"])
+
+
+def wait_for(page, selector):
+    """Fails at once, with the page's message, if an error shows instead."""
+    page.wait_for_selector(f"{selector}, #error:not([hidden])")
+    assert page.text_content("#error") == ""
 
 
 def settled(page):
     """Waits until the page is at rest, and gives the game's phase."""
-    return page.wait_for_selector("#game[aria-busy=false]").get_attribute("data-phase")
+    wait_for(page, "#game[aria-busy=false]")
+    return page.get_attribute("#game", "data-phase")
 
 
 def start(page, game="flip_over_frog", **fields):
@@ -71,29 +82,24 @@ def start(page, game="flip_over_frog", **fields):
     for select in page.locator("#opponents select").all():
         select.select_option("greedy")
     page.click("#start")
-    page.wait_for_selector("#board svg")
+    wait_for(page, "#board svg")
 
 
 def looks(page):
     return page.eval_on_selector_all("[data-look]", "all => all.map(each => each.dataset.look)")
 
 
-@pytest.mark.parametrize(("game", "device"), [("flip_over_frog", {}), ("mosquito_race", PHONE)])
-def test_a_whole_game_by_clicking_with_no_secret_in_any_response(visit, audited, tmp_path, game, device):
-    page, responses = visit(**device), []
-    page.on("response", lambda response: "/api/games" in response.url and responses.append(response))
+@pytest.mark.parametrize(("game", "size"), [("flip_over_frog", DESKTOP), ("mosquito_race", PHONE)])
+def test_a_whole_game_by_clicking_with_no_secret_in_any_response(visit, audited, game, size):
+    page = visit(frog_envs.load("flip_over_frog", rematches=0), size)
     start(page, game, players="3", seat="1")
     while settled(page) != "ended":
         page.locator(".legal, #choices button, #rematch:visible").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-    *during, ending = (response.json() for response in responses)
+    *during, ending = (response.json() for response in page.heard["response"] if "/api/games" in response.url)
     assert len(during) == len(audited) > 15 and all(audited) and ending["open"]
-    assert not any(re.search(r"draw \w|colour \w+\"", str(view["log"])) for view in during)
-    assert all(
-        len(re.findall(r">(\d+ \w+ up|score \d+)", view["svg"])) == 1
-        for view in during
-        if view["phase"] != "rematch"
-    )
+    assert not any(re.search(r"greedy #\d [^.]*drew [a-z]{4}", str(view["log"])) for view in during)
+    assert all(len(re.findall(r">(\d+ \w+ up|score \d+)", view["svg"])) == 1 for view in during)
     with page.expect_download() as download:
         page.click("#download")
     (record,) = read_records(download.value.path())

@@ -9,7 +9,9 @@ import httpx
 import pytest
 from fastapi.testclient import TestClient
 
+import frog_agents
 import frog_envs
+from frog_agents import checkpoint, pretrained
 from frog_envs.records import Record
 from frog_play.web import guard, rooms
 from frog_play.web.app import create_app
@@ -87,6 +89,32 @@ def test_a_guest_is_asked_for_by_key_and_named_when_it_fails(own_agents):
     view = play_on(client, start(client, ["guest-0", "you"]).json())
     assert view["phase"] == "ended"
     assert "agent 'python:table_guests:Raises' raised RuntimeError('out of ideas')" in view["status"]
+
+
+def test_a_checkpoint_brings_its_rules_and_gives_the_hints(tmp_path):
+    from frog_agents.network import new_network
+    from frog_agents.policy import weights_of
+
+    game, file = frog_envs.load("flip_over_frog", size=3), tmp_path / "mine.safetensors"
+    network = new_network(game, 8, 1)
+    file.write_bytes(checkpoint.to_bytes(game, network.settings, weights_of(network)))
+    lobby = Lobby(Menu([str(file)]), seed=0)
+    assert [setup.game for setup in lobby.menu.setups.values() if "guest-0" in setup.agents] == [game]
+    room = lobby.start(lobby.menu.first, ["you", "guest-0"])
+    hint, state = room.hint(), room.story.state
+    odds, value = frog_agents.load(file, game).assess(state.observe(0))
+    assert hint["value"] == value and hint["outlook"].startswith(f"Value {value:+.2f}")
+    assert {each["move"]: each["probability"] for each in hint["moves"]} == {
+        move: odds[state.action_of(move)] for move in state.legal_moves()
+    }
+    assert hint["moves"][0]["probability"] == odds.max()
+
+
+def test_the_default_opponent_is_pretrained_wherever_it_is_shipped():
+    shipped = {checkpoint.read(file).game for file in pretrained.FOLDER.glob("*.safetensors")}
+    for setup in Menu().setups.values():
+        assert setup.default == ("pretrained" if setup.game in shipped else "expert")
+        assert ("search:200:pretrained" in setup.agents) == (setup.game in shipped)
 
 
 def test_the_command_lines_rules_join_the_menu(tie):

@@ -1,12 +1,7 @@
-import numpy as np
-import pytest
-
-import frog_agents
 import frog_envs
 from frog_envs.records import Record
 from frog_play import hints
 from frog_play.story import Story
-from frog_play.table import Table
 
 
 def test_a_tied_deal_is_shown_before_its_rematch(tie):
@@ -39,18 +34,6 @@ def test_without_a_trained_agent_the_hint_says_so_and_finds_the_win(tie):
     hint = hints.Adviser(game, ["greedy"]).hint(state)
     assert hint.value is None and hint.source.startswith("No trained agent")
     assert hint.moves == {"yellow-up b2 r3": 1}  # it turns the red frog on a2 face down
-
-
-def test_a_trained_agent_gives_its_probabilities_and_value():
-    game = frog_envs.load("flip_over_frog")
-    if not hints.has_pretrained(game):
-        pytest.skip("no policy is shipped")
-    table = Table(game, [None, "random"], (), 0)
-    hint = table.adviser.hint(table.state)
-    odds, value = frog_agents.load("pretrained", game).assess(table.state.observe(0))
-    assert hint.value == pytest.approx(value)
-    assert next(iter(hint.moves)) == table.state.move_name(np.argmax(odds))
-    assert sum(hint.moves.values()) == pytest.approx(1, abs=1e-4)
 
 
 def test_a_value_is_put_as_a_share_of_the_win():

@@ -13,7 +13,7 @@ from frog_envs.engine.record import MAX_PLAYERS
 from frog_envs.errors import shown, unknown
 from frog_envs.printing import printable
 from frog_play.guides import guide_for
-from frog_play.opponents import has_pretrained
+from frog_play.opponents import default_opponent, has_pretrained
 
 PERSON = "you"
 SCRIPTED = ("random", "greedy", "expert", "ismcts:1000", "ismcts:10000")
@@ -97,7 +97,7 @@ def _agents(game: Game, guests: Sequence[str]) -> tuple[dict[str, str], str]:
         for number, guest in enumerate(guests)
         if _may_fit(guest, game, trained)
     }
-    return built_in | invited, next(iter(invited), "pretrained" if trained else "expert")
+    return built_in | invited, next(iter(invited), default_opponent(game))
 
 
 def _may_fit(guest: str, game: Game, trained: bool) -> bool:

@@ -38,6 +38,7 @@ def server_for(lobby: Lobby) -> uvicorn.Server:
         ws="none",
         lifespan="off",
         proxy_headers=False,
+        timeout_keep_alive=600,  # the default would close the connection while a person thinks
         timeout_graceful_shutdown=2,
     )
     return uvicorn.Server(config)
@@ -47,7 +48,11 @@ def serve(lobby: Lobby, listener: socket.socket, open_browser: bool) -> None:
     """Serve until interrupted."""
     server = server_for(lobby)
     print(f"Play at {address_of(listener)} (Ctrl-C stops the server)", flush=True)
-    threading.Thread(target=lobby.warm_up, daemon=True).start()
+    warming = threading.Thread(target=lobby.warm_up, daemon=True)
+    warming.start()
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address_of(listener)], daemon=True).start()
-    server.run([listener])
+    try:
+        server.run([listener])
+    finally:
+        warming.join(10)  # Python can abort if it exits while a thread is importing torch

@@ -5,7 +5,7 @@ async function request(path, options) {
   try {
     response = await fetch(`/api/${path}`, options);
   } catch {
-    throw new Error("The server does not answer. Is frog serve still running?");
+    throw new Error("The server does not answer. If frog serve is still running, reload the page.");
   }
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;
