@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -34,6 +35,7 @@ def cluster(tmp_path):
         command = [sys.executable, "-m", "dask", *words, *LOOPBACK]
         env = os.environ | {
             "TMPDIR": str(tmp_path / name),
+            "PYTHONPATH": str(Path(__file__).parents[1]),
             "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
         }
         with (tmp_path / f"{name}.log").open("w") as log:

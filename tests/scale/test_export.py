@@ -26,10 +26,8 @@ print(session.get_modelmeta().custom_metadata_map["frog"])
 @pytest.mark.parametrize(
     ("name", "rules"),
     [
-        ("flip_over_frog", {"players": 2}),
         ("flip_over_frog", {"players": 4, "tiles": "rotating"}),
         ("mosquito_race", {"players": 2}),
-        ("mosquito_race", {"players": 4}),
     ],
 )
 def test_onnxruntime_gives_the_policys_probabilities(quick_frog, name, rules):

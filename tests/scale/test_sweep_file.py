@@ -74,6 +74,7 @@ def test_a_run_is_known_by_its_agents_content_and_not_their_path(tmp_path):
     policy = write_policy(tmp_path / "a.safetensors", frog_envs.load("flip_over_frog"))
     before, moved = names_with(policy), policy.rename(tmp_path / "b.safetensors")
     assert names_with(moved) == before
+    assert names_with("Greedy") == names_with("greedy") != before
     moved.write_bytes(moved.read_bytes()[:-4] + bytes(4))
     assert names_with(moved) != before
 

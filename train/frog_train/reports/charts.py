@@ -68,7 +68,7 @@ def win_matrix(names: Sequence[str], rates: Sequence[Sequence[float | None]], ev
     )
     for (row, column), rate in np.ndenumerate(values):
         if numbered and not np.isnan(rate):
-            ink = "white" if abs(cells.norm(rate) - 0.5) > 0.3 else "black"
+            ink = "white" if abs(np.interp(rate, [0, even, 1], [-1, 0, 1])) > 0.6 else "black"
             axes.text(column, row, f"{rate:.2f}", ha="center", va="center", color=ink)
     axes.set_yticks(places, [f"{place}. {_short(name)}" for place, name in enumerate(names, 1)])
     axes.set_xticks(places, [str(place + 1) for place in places], fontsize=9 if numbered else 5)

@@ -34,8 +34,10 @@ class Parcel:
 
     @property
     def identity(self) -> str:
-        """The same for the same agent, wherever its file lies."""
-        return self.name if self.content is None else self.prefix + digest(self.content)
+        """The same for the same agent, wherever its file lies and in whatever case its kind is typed."""
+        if self.content is None:
+            return ":".join(filter(None, parse(self.name)))
+        return self.prefix + digest(self.content)
 
 
 def digest(content: bytes) -> str:
