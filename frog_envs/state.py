@@ -78,7 +78,11 @@ class State:
 
     def play_chance(self, rng: np.random.Generator | int | None = None) -> None:
         """Draw outcomes until a seat is to move or the game is over. `rng` may also be a seed."""
-        draw = getattr(rng, "random", None) or np.random.default_rng(rng).random
+        draw = getattr(rng, "random", None)
+        if draw is None:
+            draw = np.random.default_rng(
+                None if rng is None else whole_number("a seed for rng", rng, 0)
+            ).random
         game = self.game
         while self._player == CHANCE:
             self._play_step(int(game._kernels.chance_step(game._setups, self._positions, float(draw()))))
@@ -96,6 +100,8 @@ class State:
     def action_of(self, name: str) -> int:
         """The action, legal or not, that a name stands for, for the seat to move."""
         game = self._require_seat()
+        if not isinstance(name, str):
+            raise FrogError(f"a move's name is text, not {shown(name)}")
         move = game._step_of.get(name, game._num_moves)
         if move < game._num_moves:
             action = int(game._kernels.action_of(game._setups, self._positions, move))

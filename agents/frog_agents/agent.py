@@ -71,7 +71,7 @@ class BuiltInAgent(ABC):
         return actions
 
     def _checked(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Array, Array]:
-        seen = np.require(observations, np.float32, "CWE")
+        seen = np.require(observations, np.float32, ["C", "W", "E"])
         legal = (np.asarray(masks, order="C") != 0).view(np.int8)
         game = self.game
         if seen.shape[1:] != (game.observation_size,) or legal.shape != (len(seen), game.num_actions):

@@ -43,7 +43,7 @@ class Scripts(Protocol):
     playout: Script
     EXPLORATION: float  # the search's UCB constant
     VISITS_TO_EXPAND: int  # until then, playouts start from a node
-    TRUST_IN_EXPERT: float  # what the expert's move gains in the search's choice at the root
+    TRUST_IN_EXPERT: float  # what the expert's move gains in each of the search's choices
 
     def prepare(self, game: Any) -> Array:
         """What the scripts work out once for a game's rules."""

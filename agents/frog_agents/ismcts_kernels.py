@@ -35,7 +35,7 @@ class Node(Protocol):
     visits: Index
     available: Index  # how often the step could have been taken
     total: Annotated[float, np.float32]  # the sum of that seat's shares of the win
-    mean: Annotated[float, np.float32]
+    average: Annotated[float, np.float32]
     spread: Annotated[float, np.float32]  # 1 / sqrt(visits), kept so that choosing takes no root
 
 
@@ -74,7 +74,7 @@ def select(
         if node.seat == seat and untried[node.step]:
             untried[node.step], left = False, left - 1
             node.available += 1
-            bound = node.mean + urgency[node.available] * node.spread
+            bound = node.average + urgency[node.available] * node.spread
             bound += scripts.TRUST_IN_EXPERT * (node.step == favoured)
             if bound > best_bound:
                 best, best_bound = child, bound
@@ -91,9 +91,10 @@ def select(
 
 @compiled
 def descend(
-    setup: Any, root: Any, position: Any, tree: Array, node: int, moves: Array, work: Any, luck: Generator
+    setup: Any, root: Any, position: Any, tree: Array, node: int, desk: Any, work: Any, luck: Generator
 ) -> int:
     """Play the node's move and go on down the tree. Returns the node where the playout starts."""
+    notes, spare, moves = desk
     while True:
         rules.play_move(setup, position, int(tree[node].step))
         if tree[node].visits < scripts.VISITS_TO_EXPAND:
@@ -109,8 +110,11 @@ def descend(
             or tree[ROOT].step + 2 > tree.size
         ):
             return node
+        favoured = (
+            scripts.playout(setup, position, notes, spare, moves, luck) if scripts.TRUST_IN_EXPERT else -1
+        )
         legal = moves[: rules.legal_moves(setup, position, moves)]
-        node = select(tree, node, position.player, legal, -1, work, luck)
+        node = select(tree, node, position.player, legal, favoured, work, luck)
 
 
 @compiled
@@ -132,7 +136,7 @@ def back_up(setup: Any, position: Any, tree: Array, index: int) -> None:
             node.total += (
                 kernels.share(setup, position, node.seat) if position.player == OVER else 1 / setup.players
             )
-            node.mean, node.spread = node.total / node.visits, 1 / math.sqrt(node.visits)
+            node.average, node.spread = node.total / node.visits, 1 / math.sqrt(node.visits)
         index = int(node.parent)
 
 
@@ -140,8 +144,8 @@ def back_up(setup: Any, position: Any, tree: Array, index: int) -> None:
 def best_move(tree: Array) -> int:
     child, best, most = int(tree[ROOT].first_child), 0, -1.0
     while child != NO_NODE:
-        if tree[child].visits + tree[child].mean > most:
-            best, most = int(tree[child].step), tree[child].visits + tree[child].mean
+        if tree[child].visits + tree[child].average > most:
+            best, most = int(tree[child].step), tree[child].visits + tree[child].average
         child = int(tree[child].sibling)
     return best
 
@@ -163,7 +167,9 @@ def search(
     for row in range(positions.size):
         root, generator = positions[row], generators[row]
         legal = root_moves[: rules.legal_moves(setup, root, root_moves)]
-        favoured = scripts.expert(setup, root, notes, spare, moves, generator)
+        favoured = (
+            scripts.expert(setup, root, notes, spare, moves, generator) if scripts.TRUST_IN_EXPERT else -1
+        )
         tree[ROOT].step, tree[ROOT].first_child = 0, NO_NODE
         first_state = generator.state
         for _ in range(simulations):
@@ -172,7 +178,7 @@ def search(
             luck.state = first_state ^ np.uint64(tree[node].visits + 1) << np.uint64(32)
             worlds[0] = root
             belief.deal_secrets(setup, position, luck, False)
-            node = descend(setup, root, position, tree, node, moves, work, luck)
+            node = descend(setup, root, position, tree, node, desk, work, luck)
             play_out(setup, root, position, desk, luck)
             back_up(setup, position, tree, node)
         actions[row] = view.action_of(setup, root, best_move(tree))

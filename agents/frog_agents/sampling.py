@@ -11,10 +11,10 @@ def draw_legal(masks: Array, fractions: Array, actions: Array) -> None:
     for row in range(len(masks)):
         mask, legal = masks[row], 0
         for action in range(mask.size):
-            legal += mask[action]
+            legal += int(mask[action])
         left, chosen = int(fractions[row] * legal), 0
         for action in range(mask.size):
-            left -= mask[action]
+            left -= int(mask[action])
             chosen += left >= 0
         actions[row] = chosen
 

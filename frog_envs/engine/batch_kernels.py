@@ -32,8 +32,8 @@ def only_action(mask: Array) -> int:
     """The one legal action, or -1 where there are more or none."""
     legal, found = 0, 0
     for action in range(mask.size):
-        legal += mask[action]
-        found += mask[action] * action
+        legal += int(mask[action])
+        found += int(mask[action]) * action
     return found if legal == 1 else -1
 
 

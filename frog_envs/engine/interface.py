@@ -29,6 +29,9 @@ class Rules(Protocol):
     def weight(self, setup: Any, position: Any, outcome: int) -> float:
         """An outcome's odds, in proportion to the others'."""
 
+    def total_weight(self, setup: Any, position: Any) -> float:
+        """Exactly the sum of the weights, which the position often holds already."""
+
     def play_outcome(self, setup: Any, position: Any, outcome: int) -> None: ...
 
     def score(self, setup: Any, position: Any, seat: int) -> int: ...

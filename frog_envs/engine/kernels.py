@@ -17,10 +17,7 @@ REFUSED = -3
 def outcome_at(setup: Any, position: Any, fraction: float) -> int:
     """The outcome that a uniform number in [0, 1) stands for."""
     first, stop = rules.outcomes(setup, position)
-    total = 0.0
-    for outcome in range(first, stop):
-        total += rules.weight(setup, position, outcome)
-    target, reached, chosen = fraction * total, 0.0, first
+    target, reached, chosen = fraction * rules.total_weight(setup, position), 0.0, first
     for outcome in range(first, stop):
         reached += rules.weight(setup, position, outcome)
         chosen += reached <= target  # counting, not breaking out, spares a mispredicted branch

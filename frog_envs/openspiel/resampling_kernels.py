@@ -7,7 +7,7 @@
 
 from typing import Any
 
-from frog_envs.engine import compiler
+from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import below, uniform
 from frog_envs.engine.interface import Rules
 from frog_envs.engine.record import CHANCE
@@ -16,18 +16,15 @@ rules: Rules = globals()["rules"]
 kernels: Any = globals()["kernels"]
 
 
-@compiler.compiled
+@compiled
 def probability(setup: Any, position: Any, outcome: int) -> float:
     first, stop = rules.outcomes(setup, position)
     if not first <= outcome < stop:
         return 0.0
-    total = 0.0
-    for each in range(first, stop):
-        total += rules.weight(setup, position, each)
-    return rules.weight(setup, position, outcome) / total
+    return rules.weight(setup, position, outcome) / rules.total_weight(setup, position)
 
 
-@compiler.compiled_apart
+@compiled_apart
 def replay(known: Any, trial: Any, scratch: Any, length: int) -> bool:
     """Play the trial's first steps, drawing the marked ones. Returns whether they fit what is known."""
     setups, players, _, _ = known
@@ -51,14 +48,14 @@ def replay(known: Any, trial: Any, scratch: Any, length: int) -> bool:
     return True
 
 
-@compiler.compiled
+@compiled
 def copy(source: Any, target: Any, scratch: Any, length: int) -> None:
     """Copy a history's first steps, and clear their marks."""
     for index in range(length):
         target[0][index], target[1][index], scratch[1][index] = source[0][index], source[1][index], False
 
 
-@compiler.compiled_apart
+@compiled_apart
 def mix(known: Any, current: Any, trial: Any, scratch: Any, length: int, proposals: int) -> None:
     """Try changes to the secrets among the first steps: two change places, or a few are drawn afresh."""
     places, steps, redrawn, generator = known[3], trial[0], scratch[1], scratch[2][0]
@@ -83,7 +80,7 @@ def mix(known: Any, current: Any, trial: Any, scratch: Any, length: int, proposa
                 copy(trial, current, scratch, length)
 
 
-@compiler.compiled
+@compiled
 def lengthen(known: Any, current: Any, trial: Any, scratch: Any, fitted: int, proposals: int) -> int:
     """Fit further steps, changing earlier secrets wherever the next does not fit. Returns how many do."""
     hidden, redrawn = known[2], scratch[1]

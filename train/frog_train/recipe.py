@@ -19,14 +19,16 @@ FORMAT_VERSION = 1
 DEFAULT_MINUTES = 5.0
 MAX_SEED = 2**63 - 1
 
-Count = Annotated[Whole, BeforeValidator(lambda value: parse_count(value) if isinstance(value, str) else value)]
+Count = Annotated[
+    Whole, BeforeValidator(lambda value: parse_count(value) if isinstance(value, str) else value)
+]
 Share = Annotated[Real, Field(ge=0, le=1)]
 Weight = Annotated[Real, Field(ge=0, le=100)]
 Device = Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:[0-9]{1,3})?)$"), BeforeValidator(lowered)]
 
 
 class TrainSettings(Settings):
-    """The `[train]` table. docs/training.md explains each, and a game's agents package may change a default."""
+    """The `[train]` table. docs/training.md explains each. A game's agents may change a default."""
 
     steps: Annotated[Count, Field(ge=1, le=10**13)] | None = None
     minutes: Annotated[Real, Field(gt=0, le=10**6)] | None = None
@@ -36,17 +38,18 @@ class TrainSettings(Settings):
     precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(lowered)] = "auto"
     checkpoint_seconds: Annotated[Real, Field(gt=0, le=10**7)] = 30.0
     width: Annotated[Count, Field(ge=1, le=1024)] = 32
-    depth: Annotated[Count, Field(ge=1, le=16)] = 2
+    depth: Annotated[Count, Field(ge=1, le=16)] = 3
     start_from: Annotated[str, Field(min_length=1)] | None = None
     games: Annotated[Count, Field(ge=1, le=2**20)] = 512
-    rollout: Annotated[Count, Field(ge=8, le=2**16)] = 32
+    rollout: Annotated[Count, Field(ge=8, le=2**16)] = 16
     batch_size: Annotated[Count, Field(ge=1, le=2**20)] = 512
+    study_share: Annotated[Real, Field(gt=0, le=1)] = 0.35
     epochs: Annotated[Count, Field(ge=1, le=100)] = 1
-    learning_rate: Annotated[Real, Field(gt=0, le=10**6)] = 3e-3
-    gae_lambda: Share = 0.8
+    learning_rate: Annotated[Real, Field(gt=0, le=10**6)] = 0.012
+    gae_lambda: Share = 0.65
     clip_range: Annotated[Real, Field(gt=0, le=10)] = 0.2
     entropy: Weight = 0.03
-    final_entropy: Weight = 0.01
+    final_entropy: Weight = 0.005
     value_weight: Weight = 0.5
     margin_weight: Weight = 0.0
     max_grad_norm: Annotated[Real, Field(gt=0)] = 0.5
@@ -71,7 +74,12 @@ class Recipe:
     def to_tables(self) -> dict[str, Any]:
         """Every setting as plain data, from which `recipe_from` gives this recipe again."""
         train = self.train.model_dump(mode="json", exclude_none=True)
-        return {"format_version": FORMAT_VERSION, "game": self.game.name, "rules": self.game.rules, "train": train}
+        return {
+            "format_version": FORMAT_VERSION,
+            "game": self.game.name,
+            "rules": self.game.rules,
+            "train": train,
+        }
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.to_tables())
@@ -90,7 +98,10 @@ def recipe_from(tables: Mapping[str, Any]) -> Recipe:
     if "game" not in tables:
         raise FrogError(f"no game is named; choose from {', '.join(frog_envs.GAMES)}")
     game = frog_envs.load(tables["game"], **tables.get("rules", {}))
-    train = {**importlib.import_module(f"frog_agents.{game.name}").TRAINING_DEFAULTS, **tables.get("train", {})}
+    train = {
+        **importlib.import_module(f"frog_agents.{game.name}").TRAINING_DEFAULTS,
+        **tables.get("train", {}),
+    }
     if "steps" not in train and "minutes" not in train:
         train["minutes"] = DEFAULT_MINUTES
     return Recipe(game, validated(TrainSettings, train, "[train] setting"))

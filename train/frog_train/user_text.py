@@ -18,6 +18,10 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# TOML reads `steps = 500.000` as 500, where much of the world means half a million.
+_DOTTED_THOUSANDS = re.compile(
+    r"^[ \t]*(\w*steps|games|batch_size)[ \t]*=[ \t]*[1-9][0-9]{0,2}\.000\b", re.I | re.M
+)
 _COUNT = re.compile(r"[+-]?[0-9]{1,30}(_[0-9]{1,30}){0,10}(\.[0-9]{1,30})?([eE]\+?[0-9]{1,2})?")
 
 
@@ -31,6 +35,10 @@ def read_toml(path: Path) -> dict[str, Any]:
     if len(content) > MAX_FILE_BYTES:
         raise FrogError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
     text = re.sub(r"\r+\n|\r", "\n", _decoded(path, content)).rstrip("\x1a\x00")
+    if dotted := _DOTTED_THOUSANDS.search(text):
+        raise FrogError(
+            f"{path}: {shown(dotted[0].strip())} is ambiguous; write a count without a point, as 1_000"
+        )
     try:
         return tidy_keys(tomllib.loads(text))
     except FrogError as error:

@@ -1,1 +1,3 @@
 """Agents' knowledge of Flip Over Frog."""
+
+TRAINING_DEFAULTS: dict[str, float] = {}

@@ -12,7 +12,7 @@ from frog_envs.games.flip_over_frog.observation import seen_tile, wrapped
 from frog_envs.games.flip_over_frog.position import Phase, Position, Setup
 
 # The log-odds that a seat backs a colour, for each frog of it that the seat placed, raised and lowered.
-PLACED, RAISED, LOWERED = 0.1, 0.6, -0.6
+PLACED, RAISED, LOWERED = -0.1, 0.2, -0.3
 
 
 @compiled_apart
@@ -139,7 +139,7 @@ def off_table(setup: Setup, position: Position, tile: int) -> int:
 
 @compiled
 def deal_colours(setup: Setup, position: Position, generator: Generator, infer: bool) -> None:
-    """Draw the others' colours jointly, by keeping each way to deal them with its share of the odds so far."""
+    """Draw the others' colours jointly: each way to deal them is kept with its share of the odds so far."""
     free = ((1 << setup.colours) - 1) ^ (1 << int(position.colour[position.turn]))
     ways = 1
     for offset in range(1, setup.players):

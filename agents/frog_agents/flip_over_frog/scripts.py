@@ -9,7 +9,7 @@ from frog_agents.flip_over_frog.belief import suspicion
 from frog_envs import Game
 from frog_envs.engine import bits
 from frog_envs.engine.compiler import compiled, compiled_apart
-from frog_envs.engine.generator import Generator, below, uniform
+from frog_envs.engine.generator import Generator, uniform
 from frog_envs.engine.record import MAX_PLAYERS, Array, new_records
 from frog_envs.games.flip_over_frog import rules
 from frog_envs.games.flip_over_frog.position import MAX_CELLS, MAX_COLOURS, Position, Setup
@@ -34,6 +34,7 @@ class Notes(Protocol):
     half_life: Real  # the turns over which half of a position is forgotten
     doubt: Real  # the spread of a lead at the very end
     doubt_per_turn: Real
+    trust: Real  # in what the others' moves suggest of their colours
     flips: Annotated[Array, np.int64, MAX_CELLS]  # the cells that some tile on a cell could flip
     backs: Annotated[Array, np.float64, MAX_PLAYERS, MAX_COLOURS]
     outlook: Annotated[Array, np.float64, MAX_COLOURS]
@@ -42,9 +43,11 @@ class Notes(Protocol):
 def prepare(game: Game) -> Array:
     notes = new_records(Notes)
     note = notes[0]
-    note.face_up[:], note.face_down[:] = (0.8, 0.55, 0.5, 0.45), (0.1, 0.3, 0.3, 0.3)
-    note.in_hand, note.unseen, note.snake = 0.6, 0.3, 0.8
-    note.turns_per_free_cell, note.half_life, note.doubt, note.doubt_per_turn = 2.0, 2.0, 0.2, 0.3
+    # Found by stochastic search (SPSA), in games against earlier versions of itself, greedy and random.
+    note.face_up[:], note.face_down[:] = (1.38, 0.43, 0.27, 0.04), (-0.31, 0.68, 0.72, 0.63)
+    note.in_hand, note.unseen, note.snake = 1.44, 0.56, 1.6
+    note.turns_per_free_cell, note.half_life, note.doubt, note.doubt_per_turn = 3.2, 2.0, 0.18, 0.36
+    note.trust = 0.25
     note.flips[:] = np.bitwise_or.reduce(game._setup.reach, axis=0)
     return notes
 
@@ -92,7 +95,7 @@ def guess_colours(setup: Setup, position: Position, notes: Notes) -> None:
     for seat in range(setup.players):
         total = 0.0
         for colour in range(setup.colours):
-            notes.backs[seat, colour] = suspicion(position, seat, colour) * (
+            notes.backs[seat, colour] = suspicion(position, seat, colour) ** notes.trust * (
                 colour != position.colour[position.turn]
             )
             total += notes.backs[seat, colour]
@@ -163,7 +166,17 @@ def playout(
         tiles &= ~(1 << setup.snake)
     if tiles == 0:
         return setup.discard
-    tile = bits.nth(tiles, below(generator, bits.count(tiles)))
-    piece = setup.first_piece[tile] + below(generator, setup.first_piece[tile + 1] - setup.first_piece[tile])
+    which_tile, fraction = part_of(uniform(generator), bits.count(tiles))
+    tile = bits.nth(tiles, which_tile)
+    turns, fraction = part_of(fraction, setup.first_piece[tile + 1] - setup.first_piece[tile])
     cells = rules.targets(setup, position, tile)
-    return piece * setup.cells + bits.nth(cells, below(generator, bits.count(cells)))
+    return (setup.first_piece[tile] + turns) * setup.cells + bits.nth(
+        cells, int(fraction * bits.count(cells))
+    )
+
+
+@compiled
+def part_of(fraction: float, parts: int) -> tuple[int, float]:
+    """The part in which a fraction falls, and how far into it: one random number makes several choices."""
+    part = int(fraction * parts)
+    return part, fraction * parts - part

@@ -17,7 +17,7 @@ from frog_envs.games.mosquito_race import rules
 from frog_envs.games.mosquito_race.position import MAX_BOXES, MAX_PADS, Card, Phase, Position, Setup
 
 EXPLORATION = 0.7
-VISITS_TO_EXPAND = 10_000
+VISITS_TO_EXPAND = 100
 TRUST_IN_EXPERT = 0.04
 
 TIE_BREAK = 1e-9
@@ -45,7 +45,7 @@ def prepare(game: Game) -> Array:
     action_cards = cards - deck.mosquito - deck.fish
     note.flower = (deck.mosquito - deck.fish + 0.7 * action_cards) / cards
     note.stolen = (deck.mosquito - deck.fish) / max(deck.mosquito + deck.fish, 1)
-    note.hold_swap, note.hold_back, note.hold_again, note.hold_steal = 1.0, 1.0, 0.5, 0.0
+    note.hold_swap, note.hold_back, note.hold_again, note.hold_steal = 1.6, 1.1, 1.5, 1.2
     solve_duel(game._setups, notes, game._opening.copy())
     return notes
 
@@ -136,7 +136,7 @@ def playout(
     cards = position.cards[position.turn]
     if (
         position.phase == Phase.CARD
-        and cards[Card.MOSQUITO] + cards[Card.FISH] == position.hand_size[position.turn]
+        and cards[Card.MOSQUITO.value] + cards[Card.FISH.value] == position.hand_size[position.turn]
     ):
         return setup.move.keep
     return expert(setup, position, notes, spare, moves, generator)

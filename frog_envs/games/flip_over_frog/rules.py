@@ -79,7 +79,7 @@ def legal_moves(setup: Setup, position: Position, moves: Array) -> int:
     return found
 
 
-@compiled_apart
+@compiled
 def play_move(setup: Setup, position: Position, move: int) -> None:
     use_tile(setup, position, move)
     if position.pile_size > 0:
@@ -187,12 +187,17 @@ def outcomes(setup: Setup, position: Position) -> tuple[int, int]:
 
 @compiled
 def weight(setup: Setup, position: Position, outcome: int) -> float:
-    if outcome >= setup.colours:
+    if position.phase != Phase.COLOURS:
         return float(position.pile[outcome - setup.colours])
-    for seat in range(position.turn):
-        if position.colour[seat] == outcome:
-            return 0.0
-    return 1.0
+    is_free = True
+    for seat in range(MAX_PLAYERS):
+        is_free &= position.colour[seat] != outcome
+    return 1.0 if is_free else 0.0
+
+
+@compiled
+def total_weight(setup: Setup, position: Position) -> float:
+    return float(setup.colours - position.turn if position.phase == Phase.COLOURS else position.pile_size)
 
 
 @compiled

@@ -203,6 +203,18 @@ def weight(setup: Setup, position: Position, outcome: int) -> float:
     return float(position.cards[position.victim, outcome - setup.outcome.theft])
 
 
+@compiled
+def total_weight(setup: Setup, position: Position) -> float:
+    if position.phase != Phase.LAND:
+        return float(
+            position.pile_size if position.phase == Phase.DRAW else position.hand_size[position.victim]
+        )
+    total = 0.0
+    for outcome in range(setup.boxes + 1):
+        total += setup.odds[position.aim, outcome]
+    return total
+
+
 @compiled_apart
 def play_outcome(setup: Setup, position: Position, outcome: int) -> None:
     kind = setup.outcome

@@ -1,5 +1,6 @@
 """Tables and progress bars for people. Progress goes to standard error, and users' text is never markup."""
 
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,8 +15,10 @@ from rich.text import Text
 if TYPE_CHECKING:
     from frog_train.evaluation import Evaluation
     from frog_train.selfplay.supervisor import Status
+    from frog_train.training import Run
 
 SECONDS_BETWEEN_LINES = 15
+SIGNALLED = 128  # plus the signal's number, as shells report it
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -51,7 +54,9 @@ def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
     if console.is_terminal:
         note = TextColumn("{task.fields[note]}", markup=False)
         columns = (TextColumn("{task.description}", markup=False), BarColumn(16), TaskProgressColumn(), note)
-        with Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False) as bar:
+        with Progress(
+            *columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False
+        ) as bar:
             task = bar.add_task(label, total=1, note="")
             yield lambda done, text: bar.update(task, completed=done, note=text)
         return
@@ -73,6 +78,19 @@ def training_bar(baseline: str) -> Iterator[Callable[["Status"], None]]:
         def on_status(status: "Status") -> None:
             minutes, seconds = divmod(round(status.seconds_left), 60)
             rate = "" if status.win_rate is None else f", {status.win_rate:.2f} v {baseline}"
-            show(status.progress, f"{status.steps_per_second:,.0f} steps/s, {minutes}:{seconds:02} left{rate}")
+            show(
+                status.progress, f"{status.steps_per_second:,.0f} steps/s, {minutes}:{seconds:02} left{rate}"
+            )
 
         yield on_status
+
+
+def report_stop(run: "Run") -> int:
+    """The exit status after a run. If a signal stopped it, say how to go on."""
+    if not run.signal:
+        return 0
+    print(
+        f"Stopped and saved. To go on: {shlex.join(['frog', 'train', '--resume', str(run.out)])}",
+        file=sys.stderr,
+    )
+    return SIGNALLED + run.signal

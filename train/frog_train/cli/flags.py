@@ -12,9 +12,8 @@ from frog_agents.loading import policy_file
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown
 from frog_envs.games import game_name
-from frog_train.recipe import MAX_SEED
-from frog_train.user_text import parse_count, parse_rule
-
+from frog_train.recipe import MAX_SEED, check_tables
+from frog_train.user_text import parse_count, parse_rule, read_toml
 
 
 def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
@@ -66,13 +65,15 @@ def _merged(name: str, earlier: Any, later: Any) -> Any:
     return later
 
 
-def game_from(args: argparse.Namespace, agents: Iterable[str] = ()) -> Game:
+def game_from(
+    args: argparse.Namespace, agents: Iterable[str] = (), rules: dict[str, Any] | None = None
+) -> Game:
     """The game that the arguments name. The first trained agent's rules hold where no flag says otherwise."""
     name = game_name(args.game)
     file = next(filter(None, map(policy_file, agents)), None)
     trained = checkpoint.read(file).game if file else None
     brought = trained.rules if trained and trained.name == name else {}
-    return frog_envs.load(name, **with_rules(brought, rules_from(args)))
+    return frog_envs.load(name, **with_rules(with_rules(brought, rules or {}), rules_from(args)))
 
 
 def with_rules(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -85,10 +86,34 @@ def with_rules(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return base | changes | tables
 
 
-def add_budget(parser: argparse.ArgumentParser, default: str) -> None:
+def add_training(parser: argparse.ArgumentParser, default_minutes: str) -> None:
+    """--config, a budget, --out, --device and --threads."""
+    parser.add_argument("--config", type=path, metavar="FILE", help="a TOML recipe; flags override it")
     budget = parser.add_mutually_exclusive_group()
-    budget.add_argument("--minutes", type=float, metavar="M", help=f"train for this long (default: {default})")
+    budget.add_argument(
+        "--minutes", type=float, metavar="M", help=f"train this long (default: {default_minutes})"
+    )
     budget.add_argument("--steps", type=count, metavar="N", help="train for this many decisions")
+    parser.add_argument("--out", type=path, metavar="DIR", help="a new run folder (default: under runs/)")
+    parser.add_argument("--device", help="auto, cpu, cuda, cuda:N or mps")
+    parser.add_argument("--threads", type=count, metavar="N", help="the cores to use")
+
+
+def training_settings(args: argparse.Namespace) -> dict[str, Any]:
+    return settings_from(args, "steps", "minutes", "seed", "device", "threads")
+
+
+def recipe_tables(args: argparse.Namespace) -> dict[str, Any]:
+    """The tables of --config, if given, for the game that the arguments name."""
+    tables = read_toml(args.config) if args.config else {}
+    named = game_name(args.game) if args.game else None
+    try:
+        check_tables(tables)
+        if named and game_name(tables.get("game", named)) != named:
+            raise FrogError(f"the recipe is for {game_name(tables['game'])}, not {named}")
+    except FrogError as error:
+        raise FrogError(f"{args.config}: {error}") from None
+    return tables | ({"game": named} if named else {})
 
 
 def settings_from(args: argparse.Namespace, *names: str) -> dict[str, Any]:

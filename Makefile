@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+DEMO_MINUTES ?= 1
+
+.PHONY: install demo test lint bench ladder
+
+install: .venv/.installed
+
+# Each run gets a new folder under runs/, so the demo can be repeated.
+demo: .venv/.installed
+	$(BIN)/frog train flip_over_frog --minutes $(DEMO_MINUTES)
+	$(BIN)/frog train mosquito_race --minutes $(DEMO_MINUTES)
+
+# One thread for each of pytest's workers: they already fill the cores.
+test: .venv/.installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.installed-bench
+	$(BIN)/python benchmarks/speed.py
+
+ladder: .venv/.installed
+	$(BIN)/python benchmarks/ladder.py
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "frog-envs needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv; the first time takes a few minutes."
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/.installed-%: .venv/.installed
+	$(INSTALL) --editable '.[$*]'
+	@touch $@

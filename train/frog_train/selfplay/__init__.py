@@ -1,0 +1,1 @@
+"""The learner: MaskablePPO, changed where turn-based play needs it."""
