@@ -7,11 +7,11 @@ from importlib import metadata
 from pathlib import Path
 from statistics import median
 
+from pages import rewrite
 from rows import GAMES, Job, Row
 from workloads import Figures
 
 Results = dict[Job, list[Figures]]
-START, END = "<!-- speed:start -->", "<!-- speed:end -->"
 CHART = "images/speed.svg"
 PACKAGES = ("numba", "numpy", "torch", "pettingzoo", "sb3-contrib", "pgx", "jax", "open-spiel")
 
@@ -65,19 +65,9 @@ def machine(repeats: int) -> str:
 
 def publish(page: Path, rows: list[Row], results: Results, repeats: int) -> None:
     """Rewrite what lies between the page's markers, and the chart."""
-    before, _, rest = page.read_text(encoding="utf-8").partition(START)
-    _, found, after = rest.partition(END)
-    if not found:
-        raise SystemExit(f"{page} needs the markers {START} and {END}")
     draw_chart(page.parent / CHART, [row for row in rows if row.peer], results)
-    parts = (
-        START,
-        f"![Each game's speed beside its peer's]({CHART})",
-        table(rows, results),
-        machine(repeats),
-        END,
-    )
-    page.write_text(before + "\n\n".join(parts) + after, encoding="utf-8")
+    parts = (f"![Each game's speed beside its peer's]({CHART})", table(rows, results), machine(repeats))
+    rewrite(page, "speed", "\n\n".join(parts))
 
 
 def draw_chart(file: Path, rows: list[Row], results: Results) -> None:

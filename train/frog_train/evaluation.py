@@ -61,7 +61,9 @@ def run_match(
 
 def summarise(parts: Sequence[Outcomes], seconds: float = 0.0) -> Evaluation:
     """The figures for a match's blocks, given in order."""
-    whole = Outcomes(np.concatenate([part.seats for part in parts]), np.concatenate([part.scores for part in parts]))
+    whole = Outcomes(
+        np.concatenate([part.seats for part in parts]), np.concatenate([part.scores for part in parts])
+    )
     shares, (games, players) = whole.shares, whole.scores.shape
     own = whole.scores[np.arange(games), whole.seats]
     low, high = paired_interval(shares, players)

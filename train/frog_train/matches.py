@@ -46,7 +46,9 @@ def blocks(games: int, seed: int, size: int = BLOCK) -> list[Block]:
     return [Block(first, min(size, games - first), seed) for first in range(0, games, size)]
 
 
-def play_block(game: Game, agents: Sequence[str | Agent], block: Block, keep_histories: bool = False) -> Outcomes:
+def play_block(
+    game: Game, agents: Sequence[str | Agent], block: Block, keep_histories: bool = False
+) -> Outcomes:
     """Play every game of a block to its end: `agents[0]` in one seat, and `agents[1]` in the others."""
     return next(play_blocks(game, agents, [block], keep_histories))
 

@@ -34,7 +34,7 @@ class TrainSettings(Settings):
     minutes: Annotated[Real, Field(gt=0, le=10**6)] | None = None
     seed: Annotated[Count, Field(ge=0, le=MAX_SEED)] = 0
     device: Device = "auto"
-    threads: Annotated[Count, Field(ge=1, le=1024)] | None = None
+    threads: Annotated[Count, Field(ge=1, le=1024)] = 1
     precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(lowered)] = "auto"
     checkpoint_seconds: Annotated[Real, Field(gt=0, le=10**7)] = 30.0
     width: Annotated[Count, Field(ge=1, le=1024)] = 32
@@ -51,7 +51,6 @@ class TrainSettings(Settings):
     entropy: Weight = 0.03
     final_entropy: Weight = 0.005
     value_weight: Weight = 0.5
-    margin_weight: Weight = 0.0
     max_grad_norm: Annotated[Real, Field(gt=0)] = 0.5
     opponents: Annotated[tuple[str, ...], Field(max_length=64)] = ()
     snapshots: Annotated[Count, Field(ge=0, le=64)] = 0

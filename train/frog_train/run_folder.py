@@ -36,7 +36,10 @@ class SavedState:
 
 def read_settings(folder: Path) -> Recipe:
     if not (folder / SETTINGS).is_file():
-        raise FrogError(f"{folder} is not a run folder: " + (f"it has no {SETTINGS}" if folder.is_dir() else "there is no such folder"))
+        raise FrogError(
+            f"{folder} is not a run folder: "
+            + (f"it has no {SETTINGS}" if folder.is_dir() else "there is no such folder")
+        )
     return read_recipe(folder / SETTINGS)
 
 
@@ -71,4 +74,7 @@ def progress(recipe: Recipe, steps: int, seconds: float) -> float:
 
 def is_finished(folder: Path) -> bool:
     state = read_state(folder)
-    return state is not None and progress(read_settings(folder), state.counters.steps, state.counters.seconds) == 1
+    return (
+        state is not None
+        and progress(read_settings(folder), state.counters.steps, state.counters.seconds) == 1
+    )

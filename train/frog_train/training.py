@@ -49,7 +49,10 @@ def train(recipe: Recipe, out: Path | None = None, on_status: OnStatus = lambda 
 
 
 def resume(
-    folder: Path, steps: int | None = None, minutes: float | None = None, on_status: OnStatus = lambda status: None
+    folder: Path,
+    steps: int | None = None,
+    minutes: float | None = None,
+    on_status: OnStatus = lambda status: None,
 ) -> Run:
     """Go on to the end of a run's budget, or for so many more steps or minutes."""
     run_folder.read_settings(folder)  # so that no lock is put in a folder that is not a run

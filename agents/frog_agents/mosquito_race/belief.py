@@ -39,6 +39,8 @@ def recall(setup: Setup, observation: Array, position: Position) -> bool:
             position.known[seat, other, card] = held * (offset > 0)
             position.spent[card] -= held
             unknown -= held
+            if position.spent[card] < 0:
+                return False
         if unknown < 0:
             return False
         unplaced += unknown

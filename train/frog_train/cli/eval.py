@@ -15,8 +15,12 @@ from frog_train.matches import Outcomes, blocks
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_game(parser)
     parser.add_argument("agent", help="random, greedy, expert, ismcts:N, pretrained, a run folder, ...")
-    parser.add_argument("opponent", nargs="?", default="random", help="fills the other seats (default: random)")
-    parser.add_argument("--games", type=flags.count, default=DEFAULT_GAMES, metavar="N", help="default: %(default)s")
+    parser.add_argument(
+        "opponent", nargs="?", default="random", help="fills the other seats (default: random)"
+    )
+    parser.add_argument(
+        "--games", type=flags.count, default=DEFAULT_GAMES, metavar="N", help="default: %(default)s"
+    )
     add_record(parser)
     flags.add_json(parser)
 
@@ -38,8 +42,16 @@ def run(args: argparse.Namespace) -> None:
 
         result = run_match(game, names, args.games, seed, on_block, keep_histories=args.record is not None)
     if args.json:
-        facts = {"game": game.name, "rules": game.rules, "agent": args.agent, "opponent": args.opponent, "seed": seed}
+        facts = {
+            "game": game.name,
+            "rules": game.rules,
+            "agent": args.agent,
+            "opponent": args.opponent,
+            "seed": seed,
+        }
         print(json.dumps(asdict(result) | facts))
     else:
-        print(f"{game.title}, {game.players} players (an equal share is {1 / game.players:.3f}): {args.agent}")
+        print(
+            f"{game.title}, {game.players} players (an equal share is {1 / game.players:.3f}): {args.agent}"
+        )
         print_evaluations({args.opponent: result})

@@ -14,7 +14,9 @@ from frog_train.matches import Outcomes, seat_names
 
 
 def add_record(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--record", type=flags.path, metavar="FILE", help="add the games to this JSON Lines file")
+    parser.add_argument(
+        "--record", type=flags.path, metavar="FILE", help="add the games to this JSON Lines file"
+    )
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
         _say(f"{len(sweep.scores):,} of {total:,} runs are finished already")
     if others := sweep.others():
         _say(f"{sweep.folder} also holds {others:,} run(s) of other settings, which are kept but not ranked")
-    threads = max(point.recipe.train.threads or 1 for point in plan.points)
+    threads = max(point.recipe.train.threads for point in plan.points)
     with (
         open_workers(args.workers, args.cluster, threads) as workers,
         stop_requests() as stops,

@@ -6,9 +6,7 @@ from contextlib import contextmanager
 import torch
 
 from frog_envs import FrogError
-from frog_envs.engine.threads import limited_to, thread_count
-
-MOST_USEFUL_THREADS = 4  # the networks are small, and more threads mostly wait for each other
+from frog_envs.engine.threads import limited_to
 
 
 def choose_device(name: str) -> torch.device:
@@ -29,11 +27,11 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
 
 
 @contextmanager
-def using_threads(threads: int | None) -> Iterator[None]:
-    before, wanted = torch.get_num_threads(), threads or min(thread_count(None), MOST_USEFUL_THREADS)
-    torch.set_num_threads(wanted)
+def using_threads(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
     try:
-        with limited_to(wanted):
+        with limited_to(threads):
             yield
     finally:
         torch.set_num_threads(before)

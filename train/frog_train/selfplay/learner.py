@@ -27,7 +27,10 @@ class Learner:
         self.network.bfloat16_cells = uses_bfloat16(settings.precision, device)
         self.snapshots = [copy.deepcopy(self.network).to(device) for _ in range(settings.snapshots)]
         self.snapshots_taken = 0
-        pool: list[str | Agent] = [*settings.opponents, *(PolicyAgent(game, 0, frozen) for frozen in self.snapshots)]
+        pool: list[str | Agent] = [
+            *settings.opponents,
+            *(PolicyAgent(game, 0, frozen) for frozen in self.snapshots),
+        ]
         self.env = SelfPlayEnv(game, settings.games, pool, settings.pool_share)
         self.model = SelfPlayPPO(self.env, self.network, settings, device)
         self.model.rng = np.random.default_rng(settings.seed)
@@ -45,8 +48,13 @@ class Learner:
 
     def take_snapshot_if_due(self) -> None:
         """Freeze the policy into the pool, in place of the oldest one there."""
-        if self.snapshots and self.model.num_timesteps >= (self.snapshots_taken + 1) * self.settings.snapshot_steps:
-            self.snapshots[self.snapshots_taken % len(self.snapshots)].load_state_dict(self.network.state_dict())
+        if (
+            self.snapshots
+            and self.model.num_timesteps >= (self.snapshots_taken + 1) * self.settings.snapshot_steps
+        ):
+            self.snapshots[self.snapshots_taken % len(self.snapshots)].load_state_dict(
+                self.network.state_dict()
+            )
             self.snapshots_taken += 1
             self._open_pool()
 
@@ -63,7 +71,9 @@ class Learner:
             for name, array in weights_of(network).items()
         }
         arrays |= {f"optimiser/{name}": array for name, array in self.model.trained.moments().items()}
-        counters = Counters(steps=self.model.num_timesteps, seconds=seconds, snapshots_taken=self.snapshots_taken)
+        counters = Counters(
+            steps=self.model.num_timesteps, seconds=seconds, snapshots_taken=self.snapshots_taken
+        )
         return SavedState(counters, dict(self.model.rng.bit_generator.state), arrays)
 
     def _restore(self, saved: SavedState) -> None:
@@ -79,7 +89,9 @@ class Learner:
         self.snapshots_taken = saved.counters.snapshots_taken
 
     def _networks(self) -> dict[str, Network]:
-        return {"network": self.network} | {f"snapshot{index}": each for index, each in enumerate(self.snapshots)}
+        return {"network": self.network} | {
+            f"snapshot{index}": each for index, each in enumerate(self.snapshots)
+        }
 
 
 def starting_point(recipe: Recipe) -> checkpoint.Checkpoint:
@@ -90,4 +102,8 @@ def starting_point(recipe: Recipe) -> checkpoint.Checkpoint:
 
 
 def _within(arrays: dict[str, Array], owner: str) -> dict[str, Array]:
-    return {name.removeprefix(f"{owner}/"): array for name, array in arrays.items() if name.startswith(f"{owner}/")}
+    return {
+        name.removeprefix(f"{owner}/"): array
+        for name, array in arrays.items()
+        if name.startswith(f"{owner}/")
+    }

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from frog_agents.network import Network
 from frog_envs.engine.record import Array
+from frog_train.selfplay.muon import Muon
 
 
 class SelfPlayPolicy(nn.Module):
@@ -17,10 +18,12 @@ class SelfPlayPolicy(nn.Module):
         self.network = network
         weights = dict(network.named_parameters())
         hidden = {name for name in weights if name.endswith("weight") and "_out." not in name}
-        matrices, others = ([weights[name] for name in weights if (name in hidden) == side] for side in (True, False))
+        matrices, others = (
+            [weights[name] for name in weights if (name in hidden) == side] for side in (True, False)
+        )
         self.optimizers: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(matrices, learning_rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.Adam(others, learning_rate, (0.9, 0.99), 1e-5),
+            Muon(matrices, learning_rate),
+            torch.optim.Adam(others, learning_rate, (0.9, 0.99), 1e-5, fused=True),
         ]
         self._owner = {name: self.optimizers[name not in hidden] for name in weights}
 
@@ -46,4 +49,4 @@ class SelfPlayPolicy(nn.Module):
             weight, is_count = weights[name], moment == "step"
             if array.shape != (() if is_count else weight.shape):
                 raise ValueError(f"{key} has the shape {array.shape}")
-            self._owner[name].state[weight][moment] = torch.tensor(array, device=None if is_count else weight.device)
+            self._owner[name].state[weight][moment] = torch.tensor(array, device=weight.device)

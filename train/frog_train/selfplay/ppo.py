@@ -19,10 +19,11 @@ from frog_train.selfplay.env import SelfPlayEnv
 from frog_train.selfplay.policy import SelfPlayPolicy
 from frog_train.selfplay.rollout import Rollout
 
+WILD_VALUE = 100  # returns lie within 1, so weights that give this are ruined, finite or not
 
 
 class DivergedError(FrogError):
-    """The weights have stopped being numbers."""
+    """The weights have blown up."""
 
 
 class SelfPlayPPO(MaskablePPO):
@@ -31,7 +32,9 @@ class SelfPlayPPO(MaskablePPO):
     `learn` goes on until a callback stops it or `total_timesteps` more decisions are made.
     """
 
-    def __init__(self, env: SelfPlayEnv, network: Network, settings: TrainSettings, device: torch.device) -> None:
+    def __init__(
+        self, env: SelfPlayEnv, network: Network, settings: TrainSettings, device: torch.device
+    ) -> None:
         super().__init__(
             "MlpPolicy",
             env,
@@ -65,10 +68,6 @@ class SelfPlayPPO(MaskablePPO):
             rollout.actions[step, rows] = chosen
             rollout.probabilities[step, rows] = odds[np.arange(len(rows)), chosen]
             _, rollout.rewards[step], rollout.dones[step], _ = self.games.step(rollout.actions[step])
-            if self.settings.margin_weight:
-                scores = batch.final_scores
-                lead = (scores * scores.shape[1] - scores.sum(axis=1, keepdims=True)) / (scores.shape[1] - 1)
-                rollout.rewards[step] += self.settings.margin_weight * (1 - self.progress) * lead
             rollout.length, self.num_timesteps = step + 1, self.num_timesteps + len(rows)
             if not callback.on_step():
                 return False
@@ -83,7 +82,9 @@ class SelfPlayPPO(MaskablePPO):
         batch, seats = self.games.batch, self.games.learner_seats()
         rows = np.flatnonzero(seats >= 0)
         self.rollout.seats[step] = seats
-        odds, self.rollout.values[step, rows] = consult(self.network, batch.observations[rows], batch.masks[rows])
+        odds, self.rollout.values[step, rows] = consult(
+            self.network, batch.observations[rows], batch.masks[rows]
+        )
         return rows, odds
 
     def train(self) -> None:
@@ -98,7 +99,10 @@ class SelfPlayPPO(MaskablePPO):
         advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
         chances, weights = study_plan(advantages, known, settings.study_share)
         steps = (rollout.observations, rollout.masks, rollout.actions, rollout.probabilities)
-        columns = [torch.from_numpy(each).flatten(0, 1).to(self.device) for each in (*steps, advantages, returns, weights)]
+        columns = [
+            torch.from_numpy(each).flatten(0, 1).to(self.device)
+            for each in (*steps, advantages, returns, weights)
+        ]
         self._current_progress_remaining = 1 - self.progress
         self._update_learning_rate(self.trained.optimizers)
         self.ent_coef = settings.entropy + (settings.final_entropy - settings.entropy) * self.progress
@@ -110,7 +114,7 @@ class SelfPlayPPO(MaskablePPO):
         if reports:
             means = torch.stack(reports).mean(0).tolist()
             self.losses = dict(zip(("policy_loss", "value_loss", "entropy", "approx_kl"), means, strict=True))
-            self._require_numbers(means)
+            self._require_sanity(means)
 
     def _minibatches(self, chances: Array) -> Tensor:
         """Rows of equal length, since each new shape costs the bfloat16 library time and memory."""
@@ -142,12 +146,21 @@ class SelfPlayPPO(MaskablePPO):
         ]
         report = (torch.stack(by_step) * weights).mean(1)
         policy_loss, value_loss, entropy, _ = report
-        self.trained.descend(policy_loss + self.vf_coef * value_loss - self.ent_coef * entropy, self.max_grad_norm)
+        self.trained.descend(
+            policy_loss + self.vf_coef * value_loss - self.ent_coef * entropy, self.max_grad_norm
+        )
         return report.detach()
 
-    def _require_numbers(self, losses: list[float]) -> None:
+    def _require_sanity(self, losses: list[float]) -> None:
         batch = self.games.batch
-        outputs = consult(self.network, batch.observations[:16], batch.masks[:16])
+        odds, values = consult(self.network, batch.observations[:16], batch.masks[:16])
         finite = all(weight.isfinite().all() for weight in self.network.parameters())
-        if not (finite and all(np.isfinite(each).all() for each in (losses, *outputs))):
-            raise DivergedError(f"training diverged at step {self.num_timesteps:,}; try a lower learning_rate")
+        if not (
+            finite
+            and np.isfinite(losses).all()
+            and np.isfinite(odds).all()
+            and (abs(values) < WILD_VALUE).all()
+        ):
+            raise DivergedError(
+                f"training diverged at step {self.num_timesteps:,}; try a lower learning_rate"
+            )

@@ -42,7 +42,13 @@ class Supervisor(BaseCallback):
         on_status: Callable[[Status], None],
     ) -> None:
         super().__init__()
-        self.learner, self.recipe, self.folder, self.stops, self.on_status = learner, recipe, folder, stops, on_status
+        self.learner, self.recipe, self.folder, self.stops, self.on_status = (
+            learner,
+            recipe,
+            folder,
+            stops,
+            on_status,
+        )
         self.metrics = MetricsLog(folder, self.steps)
         self.baseline = frog_agents.load(recipe.train.baseline, recipe.game, 0)
         self.win_rate: float | None = None
@@ -59,7 +65,9 @@ class Supervisor(BaseCallback):
         return run_folder.progress(self.recipe, self.steps, self.seconds)
 
     def save(self) -> None:
-        run_folder.write_checkpoint(self.folder, self.learner.state(self.seconds), self.learner.policy_bytes())
+        run_folder.write_checkpoint(
+            self.folder, self.learner.state(self.seconds), self.learner.policy_bytes()
+        )
         self._saved_at = self.seconds
 
     def _on_training_start(self) -> None:
@@ -98,7 +106,9 @@ class Supervisor(BaseCallback):
             "entropy_weight": model.ent_coef,
             **model.losses,
         }
-        self.metrics.add({"steps": self.steps} | {name: float(f"{value:.7g}") for name, value in figures.items()})
+        self.metrics.add(
+            {"steps": self.steps} | {name: float(f"{value:.7g}") for name, value in figures.items()}
+        )
         self._logged_progress = self.progress
         self._measure_at = self.seconds + (time.perf_counter() - began) / SHARE_FOR_MEASURING
 

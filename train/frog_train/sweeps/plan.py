@@ -136,7 +136,7 @@ def _plan_from(tables: dict[str, Any], budget: Mapping[str, Any]) -> Plan:
     if runs > MAX_RUNS:
         raise FrogError(f"it asks for {runs:,} runs, and the limit is {MAX_RUNS:,}")
     # One thread unless the file says so: then the weights do not depend on the machine's cores.
-    tables["train"] = with_budget({"threads": 1} | tables.get("train", {}), budget)
+    tables["train"] = with_budget(tables.get("train", {}), budget)
     packed, points = cache(pack), dict[str, Point]()
     for combination in itertools.product(*grid.values()):
         values = dict(zip(grid, combination, strict=True))

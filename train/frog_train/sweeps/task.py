@@ -53,7 +53,7 @@ def train_and_evaluate(task: Task) -> Evaluation | None:
         run_folder.write_settings(folder, with_agents(run.recipe, here.__getitem__))
         if not _train(run, folder):
             return None
-        with limited_to(run.recipe.train.threads or 1):
+        with limited_to(run.recipe.train.threads):
             return evaluate(run.recipe.game, scratch, opponent, games=task.games, seed=EVALUATION_SEED)
 
 

@@ -1,0 +1,150 @@
+"""Measures the ladder of agents, and rewrites its table and chart in docs/strength.md."""
+
+import argparse
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pages import DOCS, rewrite
+
+import frog_envs
+from frog_train import evaluate
+
+SEED = 20_000  # used for nothing else: not for training, and not for tuning
+FROG, RACE = frog_envs.GAMES
+SEARCH, GUIDED = "ismcts:1000", "search:200:pretrained"
+
+
+@dataclass(frozen=True)
+class Match:
+    game: str
+    agent: str
+    opponent: str
+    games: int
+    target: float | None = None
+    rules: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def variant(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in self.rules.items())
+
+    @property
+    def key(self) -> str:
+        return f"{self.game} {self.agent} {self.opponent} {self.games} {self.variant}".strip()
+
+
+MATCHES = [
+    Match(FROG, "random", "greedy", 12_000),
+    Match(FROG, "greedy", "greedy", 12_000),
+    Match(FROG, "expert", "greedy", 12_000),
+    Match(FROG, "ismcts:100", "greedy", 2400),
+    Match(FROG, SEARCH, "greedy", 1600, 0.85),
+    Match(FROG, "pretrained", "greedy", 2400, 0.85),
+    Match(FROG, GUIDED, "greedy", 240),
+    Match(FROG, "expert", SEARCH, 1200),
+    Match(FROG, "pretrained", SEARCH, 2400, 0.60),
+    Match(FROG, GUIDED, SEARCH, 600, 0.70),
+    Match(FROG, GUIDED, "pretrained", 300, 0.50),
+    Match(FROG, "pretrained", "expert", 2400),
+    Match(FROG, "pretrained", "pretrained", 2400),
+    Match(FROG, "pretrained", "expert", 2400, rules={"tiles": "rotating"}),
+    Match(FROG, "pretrained", "expert", 2400, rules={"players": 3}),
+    Match(FROG, "pretrained", "expert", 2400, rules={"players": 4}),
+    Match(FROG, "pretrained", SEARCH, 2000, 0.27, {"players": 4}),
+    Match(RACE, "random", "greedy", 48_000),
+    Match(RACE, "greedy", "greedy", 48_000),
+    Match(RACE, "expert", "greedy", 48_000),
+    Match(RACE, SEARCH, "greedy", 4800, 0.50),
+    Match(RACE, "pretrained", "greedy", 48_000, 0.53),
+    Match(RACE, "pretrained", "expert", 96_000, 0.50),
+    Match(RACE, "pretrained", "pretrained", 36_000),
+    *(
+        Match(RACE, "pretrained", script, 36_000, rules={"players": players})
+        for players in (3, 4)
+        for script in ("greedy", "expert")
+    ),
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--only", default="", metavar="TEXT", help="just the matches whose line holds this text"
+    )
+    parser.add_argument(
+        "--keep", type=Path, metavar="FILE", help="add results here, and skip those that it has"
+    )
+    args = parser.parse_args()
+    kept = args.keep.read_text().splitlines() if args.keep and args.keep.exists() else []
+    results = dict(map(json.loads, kept))
+    for match in MATCHES:
+        if args.only in match.key and match.key not in results:
+            game = frog_envs.load(match.game, **match.rules)
+            results[match.key] = result = asdict(
+                evaluate(game, match.agent, match.opponent, games=match.games, seed=SEED)
+            )
+            print(f"{match.key}: {result['win_rate']:.3f} in {result['seconds']:.0f} s", flush=True)
+            if args.keep:
+                with args.keep.open("a") as file:
+                    print(json.dumps([match.key, result]), file=file)
+    if all(match.key in results for match in MATCHES):
+        draw_chart(DOCS / "images" / "ladder.svg", results)
+        rewrite(DOCS / "strength.md", "ladder", "\n\n".join(table(game, results) for game in frog_envs.GAMES))
+
+
+def table(game: str, results: dict[str, Any]) -> str:
+    lines = [
+        f"### {frog_envs.load(game).title}\n",
+        "| agent | against | rules | games | win rate | 95% interval | by seat | target |",
+        "|---" * 8 + "|",
+    ]
+    for match in MATCHES:
+        if match.game == game:
+            result = results[match.key]
+            cells = (
+                f"`{match.agent}`",
+                f"`{match.opponent}`",
+                match.variant,
+                f"{match.games:,}",
+                f"{result['win_rate']:.3f}",
+                f"{result['low']:.3f} to {result['high']:.3f}",
+                ", ".join(f"{rate:.3f}" for rate in result["by_seat"]),
+                verdict(match.target, result),
+            )
+            lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)
+
+
+def verdict(target: float | None, result: dict[str, Any]) -> str:
+    if target is None:
+        return ""
+    close = ", within the interval" if result["low"] <= target <= result["high"] else ""
+    return f"{target:.2f}: {'met' if result['win_rate'] >= target else '**missed**'}{close}"
+
+
+def draw_chart(file: Path, results: dict[str, Any]) -> None:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9, 3), layout="constrained")
+    for game, axes in zip(frog_envs.GAMES, figure.subplots(1, 2), strict=True):
+        matches = [
+            match for match in MATCHES if (match.game, match.opponent, match.rules) == (game, "greedy", {})
+        ]
+        rungs = sorted(
+            ((match.agent, results[match.key]) for match in matches), key=lambda rung: rung[1]["win_rate"]
+        )
+        rates = [result["win_rate"] for _, result in rungs]
+        errors = [[abs(result[end] - result["win_rate"]) for _, result in rungs] for end in ("low", "high")]
+        bars = axes.barh([agent for agent, _ in rungs], rates, xerr=errors, color="#3a8f5c", height=0.65)
+        axes.bar_label(bars, fmt="%.3f", padding=4)
+        axes.axvline(0.5, color="grey", linewidth=0.8, linestyle=":")
+        axes.set(title=frog_envs.load(game).title, xlabel="win rate against greedy", xlim=(0, 1.12))
+        axes.spines[["top", "right"]].set_visible(False)
+    with matplotlib.rc_context({"svg.hashsalt": "ladder"}):
+        figure.savefig(file, metadata={"Date": None, "Creator": None})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""The README's code runs, and the manual's links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_readme_runs_from_top_to_bottom(frog, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for code in blocks("README.md", "python"):
+        exec(code, {})
+    # A later flag wins, so each command runs as written but briefly. tests/play covers `serve`.
+    briefly = {
+        "train": "--minutes 0.01 --threads 1",
+        "eval": "--games 20",
+        "tournament": "--games 20 --workers 1",
+    }
+    lines = [
+        shlex.split(line, comments=True) for block in blocks("README.md", "sh") for line in block.splitlines()
+    ]
+    commands = [words[1:] for words in lines if words[0] == "frog" and words[1] != "serve"]
+    assert [words[0] for words in commands] == list(briefly)
+    for words in commands:
+        status, text, error = frog(*words, *briefly[words[0]].split())
+        assert status == 0, error
+        assert "95%" in text
+
+
+@pytest.mark.parametrize("page", ["agents", "evaluation", "playing"])
+def test_a_pages_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = blocks(f"docs/{page}.md", "python")
+    assert examples
+    exec("\n".join(examples), {})
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
