@@ -54,7 +54,7 @@ class Lineup:
                 self._call(index, 0, agent.reset, self._new_seed())
 
     def seat(self, rows: Array, seating: Array) -> None:
-        """Seat agents at new games. One with memory gets an instance for each seat and game, freshly reset."""
+        """Seat agents at new games. One with memory gets a freshly reset instance for each seat and game."""
         self.seating[rows] = seating
         for index in np.flatnonzero(self._remembers).tolist():
             places, seats = np.nonzero(self.seating[rows] == index)

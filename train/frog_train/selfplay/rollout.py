@@ -7,7 +7,7 @@ from frog_envs.memory import require_memory
 
 
 class Rollout:
-    """Arrays by step and game, allocated once. `length` steps are filled, and one more of seats and values."""
+    """Arrays by step and game, made once. `length` steps are filled, and one more of seats and values."""
 
     def __init__(self, game: Game, steps: int, games: int) -> None:
         step_bytes = 4 * game.observation_size + game.num_actions + 4 * game.players + 64
