@@ -18,8 +18,8 @@ class Belief(Protocol):
         Returns False if no game could give that observation.
         """
 
-    def deal_secrets(self, setup: Any, position: Any, generator: Generator, infer: bool) -> None:
-        """Complete a recalled position at random. With `infer`, go by what the others have played."""
+    def deal_secrets(self, setup: Any, position: Any, generator: Generator) -> None:
+        """Complete a recalled position at random."""
 
     def is_public(self, setup: Any, outcome: int) -> bool: ...
 

@@ -8,21 +8,19 @@ from torch import Tensor, nn
 
 from frog_agents.interface import module_for
 from frog_envs import Game
+from frog_envs.engine.record import Array
 
 MASKED = -1e9  # finite, so that probability times log-probability is 0 and not NaN
+LEAST_TEMPERATURE = 1e-4
 
 
 class Network(nn.Module):
-    """Maps observations to action logits and the value for the seat to move.
-
-    Inside, the batch is the last axis: every sum, product and broadcast then runs along contiguous memory.
-    """
+    """Gives action logits and the value for the seat to move: from `forward`, unless it is a `MoveRater`."""
 
     def __init__(self, game: Game, width: int, depth: int) -> None:
         super().__init__()
         self.fields = game.observation_fields
         self.settings = {"width": width, "depth": depth}
-        self.bfloat16_cells = False  # training may set it; the weights themselves stay float32
 
     def constant(self, name: str, value: Any) -> None:
         """A table that follows from the rules, and so is not stored."""
@@ -31,20 +29,51 @@ class Network(nn.Module):
     def masked(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Logits with the illegal actions pushed out of reach, and values."""
         logits, values = self(observations)
-        return torch.where(masks != 0, logits.float(), MASKED), values.float()
+        return torch.where(masks != 0, logits, MASKED), values
 
 
-class Mix(nn.Module):
-    """A linear layer over the first axis."""
+class MoveRater(Network):
+    """A network that rates each legal move by the return that it expects from it.
 
-    def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.randn(outputs, inputs) * gain / math.sqrt(inputs))
-        self.bias = nn.Parameter(torch.zeros(outputs, 1))
+    Its logits are the ratings over `temperature`. Of all policies, that one has the most expected return
+    plus `temperature` times its entropy.
+    """
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        mixed = torch.addmm(self.bias.to(inputs.dtype), self.weight.to(inputs.dtype), inputs.flatten(1))
-        return mixed.reshape(-1, *inputs.shape[1:]) if inputs.dim() > 2 else mixed
+    temperature: Tensor
+
+    def __init__(self, game: Game, width: int, depth: int) -> None:
+        super().__init__(game, width, depth)
+        self.register_buffer("temperature", torch.tensor(0.05))
+
+    def rate(self, observations: Tensor, rows: Tensor, actions: Tensor, guess: Tensor) -> Tensor:
+        """The expected return of each `actions[i]` in `observations[rows[i]]`, given their `guess`."""
+        raise NotImplementedError
+
+    def guess(self, observations: Tensor) -> Tensor:
+        """Logits for what the rivals' secrets are."""
+        raise NotImplementedError
+
+    def secrets(self, positions: Array) -> Array:
+        """The index in `guess` of the truth. For training, and for imagined positions."""
+        raise NotImplementedError
+
+    def ratings(self, observations: Tensor, masks: Tensor) -> Tensor:
+        """By row and action, with 0 for an illegal one."""
+        rows, actions = masks.nonzero().unbind(1)
+        rated = self.rate(observations, rows, actions, self.guess(observations))
+        return rated.new_zeros(masks.shape).index_put_((rows, actions), rated)
+
+    def masked(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        ratings = self.ratings(observations, masks)
+        logits = torch.where(masks != 0, ratings / self.temperature.clamp(min=LEAST_TEMPERATURE), MASKED)
+        return logits, (logits.softmax(1) * ratings).sum(1)
+
+
+def dense(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.normal_(layer.weight, std=gain / math.sqrt(inputs))
+    nn.init.zeros_(layer.bias)
+    return layer
 
 
 def new_network(game: Game, width: int, depth: int, seed: int = 0) -> Network:

@@ -17,7 +17,6 @@ from frog_envs.errors import whole_number
 
 MAX_WIDTH = 1024
 MAX_DEPTH = 16
-ROWS_AT_LEAST = 64
 ROWS_AT_ONCE = 512  # bounds the memory of a call, and keeps its work in the processor's cache
 
 
@@ -55,12 +54,10 @@ def consult(network: Network, observations: Array, masks: Array) -> tuple[Array,
     odds, values = np.empty(masks.shape, np.float32), np.empty(len(masks), np.float32)
     for first in range(0, len(masks), ROWS_AT_ONCE):
         rows = slice(first, first + ROWS_AT_ONCE)
-        inputs, count = [observations[rows], masks[rows]], len(masks[rows])
-        # The bfloat16 library builds and keeps code for each shape that it meets, so it must meet few.
-        if network.bfloat16_cells and count % ROWS_AT_LEAST:
-            inputs = [np.resize(each, (count + -count % ROWS_AT_LEAST, each.shape[1])) for each in inputs]
-        logits, value = network.masked(*(torch.from_numpy(each).to(device) for each in inputs))
-        odds[rows], values[rows] = logits.softmax(1)[:count].cpu().numpy(), value[:count].cpu().numpy()
+        logits, value = network.masked(
+            *(torch.from_numpy(each[rows]).to(device) for each in (observations, masks))
+        )
+        odds[rows], values[rows] = logits.softmax(1).cpu().numpy(), value.cpu().numpy()
     return odds, values
 
 
@@ -76,8 +73,8 @@ def network_from(saved: Checkpoint, game: Game) -> Network:
     try:
         width = whole_number("width", saved.network.get("width"), 1, MAX_WIDTH)
         depth = whole_number("depth", saved.network.get("depth"), 1, MAX_DEPTH)
-        # Every layer holds at least width x width numbers, so a false claim is caught before it is built.
-        if (depth - 1) * width**2 > sum(array.size for array in saved.weights.values()):
+        # No layer is narrower than half the width, so a false claim is caught before it is built.
+        if (depth - 1) * (width // 2) ** 2 > sum(array.size for array in saved.weights.values()):
             raise FrogError(f"it holds too few weights for width={width} and depth={depth}")
         network = new_network(game, width, depth)
         load_weights(network, saved.weights)

@@ -22,9 +22,9 @@ def recall(setups: Array, observations: Array, positions: Array) -> int:
 
 
 @compiled
-def deal_secrets(setups: Array, positions: Array, generators: Array, infer: bool) -> None:
+def deal_secrets(setups: Array, positions: Array, generators: Array) -> None:
     for row in range(positions.size):
-        belief.deal_secrets(setups[0], positions[row], generators[row], infer)
+        belief.deal_secrets(setups[0], positions[row], generators[row])
 
 
 @compiled

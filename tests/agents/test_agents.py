@@ -48,15 +48,14 @@ def test_scripts_and_search_play_any_rules(name, rules):
         assert evaluate(game, agent, opponent, games=6).games == 6  # an illegal move would raise
 
 
-@pytest.mark.parametrize("infer", [False, True])
 @pytest.mark.parametrize(("name", "rules"), RULES)
-def test_an_imagined_position_gives_the_observation_that_it_came_from(name, rules, infer):
+def test_an_imagined_position_gives_the_observation_that_it_came_from(name, rules):
     game = frog_envs.load(name, **rules)
     real, imagined = frog_envs.Batch(game, 32, 0), frog_envs.Batch(game, 32, 0)
     agent, generators = frog_agents.load("random", game, 0), new_generators(seed_states(0, 32))
     for _ in range(60):
         imagined._positions[:] = recalled(game, real.observations)
-        kernels_for(game, "script_kernels").deal_secrets(game._setups, imagined._positions, generators, infer)
+        kernels_for(game, "script_kernels").deal_secrets(game._setups, imagined._positions, generators)
         seen, masks = imagined._observe(np.arange(32), real.player)
         # Without memory, a face-up frog's shape is not recalled, and only `unseen` depends on it.
         compared = np.ones(game.observation_size, bool)
@@ -119,6 +118,14 @@ def test_an_impossible_observation_never_reaches_compiled_search(game, fill):
     batch = frog_envs.Batch(game, 1, 0)
     with pytest.raises(FrogError, match="not what a seat to move observes"):
         frog_agents.load("ismcts:10", game).act_batch(np.full_like(batch.observations, fill), batch.masks)
+
+
+@pytest.mark.parametrize("fill", [0.0, 1.0, 7.0, np.nan])
+def test_an_impossible_observation_never_reaches_the_ponds_compiled_counts(fill):
+    game = frog_envs.load("flip_over_frog")
+    batch = frog_envs.Batch(game, 1, 0)
+    with pytest.raises(FrogError, match="not what a seat to move observes"):
+        frog_agents.load("pretrained", game).act_batch(np.full_like(batch.observations, fill), batch.masks)
 
 
 def test_random_is_uniform():

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
+import torch
 
 import frog_agents
 import frog_envs
-from frog_agents.interface import kernels_for
 from frog_agents.scripted import recalled
-from frog_envs.engine.generator import new_generators, seed_states
 from frog_envs.engine.threads import limited_to
 
 NO_ACTION_CARDS = dict.fromkeys(["steal", "swap", "back", "again", "release"], 0)
@@ -126,27 +125,20 @@ def test_threads_do_not_change_a_search():
     assert together.tolist() == alone.tolist()
 
 
-def test_a_rivals_moves_shift_the_guess_of_its_colour():
-    game = frog_envs.load("flip_over_frog", hand=1)
-    state = game.new_state()
-    for move in (
-        "colour red",
-        "colour blue",
-        "draw green-plus",
-        "draw snake",
-        "green-plus a1",
-        "draw snake",
-        "snake a1",
-        "draw snake",
-    ):
-        state.play(move)
-    green = {}
-    for infer in (False, True):
-        worlds = np.repeat(recalled(game, state.observe(0)["observation"][None]), 3000)
-        kernels_for(game, "script_kernels").deal_secrets(
-            game._setups, worlds, new_generators(seed_states(0, 3000)), infer
-        )
-        assert set(worlds["colour"][:, 1]) == {1, 2, 3}
-        green[infer] = (worlds["colour"][:, 1] == 3).mean()
-    assert green[False] == pytest.approx(1 / 3, abs=0.03)
-    assert green[True] < green[False] - 0.03  # it ate a green frog
+def test_the_network_guesses_the_colour_of_a_rival_who_shows_it():
+    game = frog_envs.load("flip_over_frog")
+    batch, greedy = frog_envs.Batch(game, 600, 0), frog_agents.load("greedy", game, 0)
+    for _ in range(10):
+        batch.step(greedy.act_batch(batch.observations, batch.masks))
+    network = frog_agents.load("pretrained", game).network
+    guessed = network.guess(torch.from_numpy(batch.observations)).argmax(1).numpy()
+    assert (guessed == network.secrets(batch._positions)).mean() > 0.6  # blindly, a third
+
+
+def test_imagined_rivals_back_each_colour_as_often_as_guessed():
+    game = frog_envs.load("flip_over_frog")
+    batch, agent = frog_envs.Batch(game, 2, 0), frog_agents.load("search:10:pretrained", game, 0)
+    odds = np.array([[0.7, 0.2, 0.1], [1e-30, 0.5, 0.5]])
+    worlds = agent._imagine(recalled(game, batch.observations), np.log(odds), 100)
+    colours_on = (worlds["colour"][:, :, 1] - worlds["colour"][:, :, 0]) % 4
+    assert [np.bincount(row, minlength=4).tolist() for row in colours_on] == [[0, 70, 20, 10], [0, 0, 50, 50]]

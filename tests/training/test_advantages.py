@@ -4,14 +4,19 @@ import pytest
 from frog_train.selfplay.advantages import seat_advantages
 
 
-def advantages_of(seats, values, endings, gae_lambda, players=2):
+def advantages_of(seats, values, endings, gae_lambda, players=2, expected=None):
     """One game's column. `endings` maps a step to the rewards paid there."""
     steps = len(seats) - 1
     rewards, dones = np.zeros((steps, 1, players), np.float32), np.zeros((steps, 1), bool)
     for step, paid in endings.items():
         rewards[step, 0], dones[step, 0] = paid, True
     found, known = seat_advantages(
-        np.array(seats)[:, None], np.array(values, np.float32)[:, None], rewards, dones, gae_lambda
+        np.array(seats)[:, None],
+        np.array(values, np.float32)[:, None],
+        rewards,
+        dones,
+        gae_lambda,
+        None if expected is None else np.array(expected, np.float32)[:, None],
     )
     return [float(value) if sure else None for value, sure in zip(found[:, 0], known[:, 0], strict=True)]
 
@@ -24,6 +29,13 @@ def test_a_seat_that_acts_twice_running_and_wins_on_the_others_move():
     # Seat 1: step 4 is -1 + .6 = -.4; step 2 is (-.6 + .4) + .5 * -.4 = -.4; step 1 is (-.4 + .2) - .2 = -.4.
     found = advantages_of([0, 1, 1, 0, 1, 0], [0.1, -0.2, -0.4, 0.5, -0.6, 0.9], {4: [1, -1]}, 0.5)
     assert found == pytest.approx([0.65, -0.4, -0.4, 0.5, -0.4])
+
+
+def test_a_move_known_to_be_bad_does_not_count_against_the_one_before():
+    # Seat 0 decides twice and loses. It expected .5 of its second turn, but sampled a move rated -.8.
+    # Step 1 is -1 + .8 = -.2. Step 0, rated .3, is (.5 - .3) + .5 * -.2 = .1.
+    found = advantages_of([0, 0, 1], [0.2, 0.5, 0], {1: [-1, 1]}, 0.5, expected=[0.3, -0.8, 0])
+    assert found == pytest.approx([0.1, -0.2])
 
 
 def test_every_one_of_three_seats_gets_its_return():

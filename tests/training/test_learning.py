@@ -3,9 +3,11 @@ import math
 
 import numpy as np
 import pytest
+import torch
 from sb3_contrib import MaskablePPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+import frog_agents
 import frog_envs
 from frog_agents.policy import weights_of
 from frog_envs import FrogError
@@ -18,7 +20,7 @@ from training_support import contents, recipe_file, small_recipe, weights
 
 
 @pytest.mark.parametrize(
-    ("game", "steps", "floor"), [("flip_over_frog", 250_000, 0.58), ("mosquito_race", 400_000, 0.58)]
+    ("game", "steps", "floor"), [("flip_over_frog", 100_000, 0.75), ("mosquito_race", 400_000, 0.58)]
 )
 def test_a_short_seeded_run_learns(tmp_path, game, steps, floor):
     recipe = recipe_from({"game": game, "train": {"steps": steps, "threads": 1, "games": 256}})
@@ -60,8 +62,9 @@ def test_the_same_seed_gives_the_same_weights(tmp_path, game):
 
 
 @pytest.mark.parametrize("settings", [{"batch_size": 1, "steps": 60}, {"steps": 1}, {"steps": 3}])
-def test_a_minibatch_of_one_gives_no_nan(tmp_path, settings):
-    train(small_recipe(games=1, **settings), tmp_path)
+@pytest.mark.parametrize("game", frog_envs.GAMES)
+def test_a_minibatch_of_one_gives_no_nan(tmp_path, game, settings):
+    train(small_recipe(game, games=1, **settings), tmp_path)
     assert all(np.isfinite(np.frombuffer(raw, np.float32)).all() for raw in weights(tmp_path).values())
     assert all(math.isfinite(value) for line in read_metrics(tmp_path) for value in line.values())
 
@@ -92,11 +95,23 @@ def test_schedules_run_from_their_first_values_to_their_last(tmp_path):
     assert last["learning_rate"] < 0.001
 
 
-def test_diverged_weights_never_replace_good_ones(tmp_path):
-    train(small_recipe(), tmp_path)
+@pytest.mark.parametrize("temperature", [0.5, 0])
+def test_the_ponds_policy_ends_as_mixed_as_final_entropy_says(tmp_path, temperature):
+    recipe = small_recipe("flip_over_frog", entropy=temperature, final_entropy=temperature)
+    train(recipe, tmp_path)
+    agent, batch = frog_agents.load(tmp_path, recipe.game), frog_envs.Batch(recipe.game, 1, 0)
+    odds, legal = agent.probabilities(batch.observations, batch.masks)[0], batch.masks[0] == 1
+    ratings = agent.network.ratings(*map(torch.from_numpy, (batch.observations, batch.masks)))[0].detach()
+    expected = (ratings[legal] / max(temperature, 1e-4)).softmax(0)
+    assert odds[legal] == pytest.approx(expected.numpy(), abs=1e-3)
+
+
+@pytest.mark.parametrize("game", frog_envs.GAMES)
+def test_diverged_weights_never_replace_good_ones(tmp_path, game):
+    train(small_recipe(game), tmp_path)
     good = weights(tmp_path)
     settings = tmp_path / "settings.toml"
-    settings.write_text(small_recipe(learning_rate=1e6, depth=2, checkpoint_seconds=1e-6).to_toml())
+    settings.write_text(small_recipe(game, learning_rate=1e6, depth=2, checkpoint_seconds=1e-6).to_toml())
     with pytest.raises(FrogError, match=r"diverged.*learning_rate"):
         resume(tmp_path, steps=100_000)
     assert weights(tmp_path) == good

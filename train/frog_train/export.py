@@ -61,7 +61,11 @@ def to_onnx(network: Network, game: Game, seed: int = 0) -> tuple[bytes, float]:
     options = runtime.SessionOptions()
     options.intra_op_num_threads = 1
     session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-    found = session.run(["probabilities"], dict(zip(INPUTS, (observations, masks), strict=True)))[0]
+    # A few at a time: under the largest rules, one position has hundreds of moves to rate.
+    parts = zip(*(np.split(each, POSITIONS // _GAMES) for each in (observations, masks)), strict=True)
+    found = np.concatenate(
+        [session.run(["probabilities"], dict(zip(INPUTS, part, strict=True)))[0] for part in parts]
+    )
     difference = float(np.abs(found - consult(network, observations, masks)[0]).max())
     if not difference <= TOLERANCE:
         raise FrogError(f"the ONNX model's probabilities differ from the policy's by {difference:.2g}")

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import tomli_w
 from pydantic import BeforeValidator, Field, model_validator
@@ -35,20 +35,18 @@ class TrainSettings(Settings):
     seed: Annotated[Count, Field(ge=0, le=MAX_SEED)] = 0
     device: Device = "auto"
     threads: Annotated[Count, Field(ge=1, le=1024)] = 1
-    precision: Annotated[Literal["auto", "float32", "bfloat16"], BeforeValidator(lowered)] = "auto"
     checkpoint_seconds: Annotated[Real, Field(gt=0, le=10**7)] = 30.0
-    width: Annotated[Count, Field(ge=1, le=1024)] = 32
-    depth: Annotated[Count, Field(ge=1, le=16)] = 3
+    width: Annotated[Count, Field(ge=1, le=1024)] = 64
+    depth: Annotated[Count, Field(ge=1, le=16)] = 2
     start_from: Annotated[str, Field(min_length=1)] | None = None
     games: Annotated[Count, Field(ge=1, le=2**20)] = 512
     rollout: Annotated[Count, Field(ge=8, le=2**16)] = 16
     batch_size: Annotated[Count, Field(ge=1, le=2**20)] = 512
-    study_share: Annotated[Real, Field(gt=0, le=1)] = 0.35
     epochs: Annotated[Count, Field(ge=1, le=100)] = 1
-    learning_rate: Annotated[Real, Field(gt=0, le=10**6)] = 0.012
-    gae_lambda: Share = 0.65
+    learning_rate: Annotated[Real, Field(gt=0, le=10**6)] = 0.01
+    gae_lambda: Share = 0.3
     clip_range: Annotated[Real, Field(gt=0, le=10)] = 0.2
-    entropy: Weight = 0.03
+    entropy: Weight = 0.05
     final_entropy: Weight = 0.005
     value_weight: Weight = 0.5
     max_grad_norm: Annotated[Real, Field(gt=0)] = 0.5

@@ -1,18 +1,13 @@
 """Plausible positions, built from an observation alone. See `interface.Belief`."""
 
-import math
-
 from frog_envs.engine import bits
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.counts import get, hot
-from frog_envs.engine.generator import Generator, below, pick, uniform
+from frog_envs.engine.generator import Generator, below, pick
 from frog_envs.engine.record import NOBODY, Array
 from frog_envs.games.flip_over_frog import rules
 from frog_envs.games.flip_over_frog.observation import seen_tile, wrapped
 from frog_envs.games.flip_over_frog.position import Phase, Position, Setup
-
-# The log-odds that a seat backs a colour, for each frog of it that the seat placed, raised and lowered.
-PLACED, RAISED, LOWERED = -0.1, 0.2, -0.3
 
 
 @compiled_apart
@@ -82,16 +77,9 @@ def recall_colour(setup: Setup, observation: Array, position: Position, offset: 
         position.lowered[other, colour] = get(setup, observation, at.lowered + index)
 
 
-@compiled
-def suspicion(position: Position, seat: int, colour: int) -> float:
-    """The odds, in proportion, that a seat backs a colour, going by its moves."""
-    placed, raised, lowered = position.placed[seat], position.raised[seat], position.lowered[seat]
-    return math.exp(PLACED * placed[colour] + RAISED * raised[colour] + LOWERED * lowered[colour])
-
-
 @compiled_apart
-def deal_secrets(setup: Setup, position: Position, generator: Generator, infer: bool) -> None:
-    deal_colours(setup, position, generator, infer)
+def deal_secrets(setup: Setup, position: Position, generator: Generator) -> None:
+    deal_colours(setup, position, generator)
     unseen, pile_size = 0, position.pile_size
     for tile in range(setup.snake + 1):
         unseen += int(position.pile[tile])
@@ -138,31 +126,11 @@ def off_table(setup: Setup, position: Position, tile: int) -> int:
 
 
 @compiled
-def deal_colours(setup: Setup, position: Position, generator: Generator, infer: bool) -> None:
-    """Draw the others' colours jointly: each way to deal them is kept with its share of the odds so far."""
+def deal_colours(setup: Setup, position: Position, generator: Generator) -> None:
     free = ((1 << setup.colours) - 1) ^ (1 << int(position.colour[position.turn]))
-    ways = 1
     for offset in range(1, setup.players):
-        ways *= setup.colours - offset
-    chosen, total = below(generator, ways), 0.0
-    for way in range(ways if infer else 0):
-        odds = give_colours(setup, position, free, way, True)
-        total += odds
-        if uniform(generator) * total < odds:
-            chosen = way
-    give_colours(setup, position, free, chosen, False)
-
-
-@compiled
-def give_colours(setup: Setup, position: Position, free: int, way: int, weigh: bool) -> float:
-    odds = 1.0
-    for offset in range(1, setup.players):
-        seat, choices = wrapped(position.turn + offset, setup.players), setup.colours - offset
-        colour = bits.nth(free, way % choices)
-        position.colour[seat], free, way = colour, free ^ (1 << colour), way // choices
-        if weigh:
-            odds *= suspicion(position, seat, colour)
-    return odds
+        colour = bits.nth(free, below(generator, setup.colours - offset))
+        position.colour[wrapped(position.turn + offset, setup.players)], free = colour, free ^ (1 << colour)
 
 
 @compiled

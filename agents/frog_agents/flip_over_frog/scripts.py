@@ -5,7 +5,6 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from frog_agents.flip_over_frog.belief import suspicion
 from frog_envs import Game
 from frog_envs.engine import bits
 from frog_envs.engine.compiler import compiled, compiled_apart
@@ -18,6 +17,8 @@ EXPLORATION = 0.5
 VISITS_TO_EXPAND = 1
 TRUST_IN_EXPERT = 0.0
 
+# The log-odds that a seat backs a colour, for each frog of it that the seat placed, raised and lowered.
+PLACED, RAISED, LOWERED = -0.1, 0.2, -0.3
 TIE_BREAK = 1e-9
 Real = Annotated[float, np.float64]
 
@@ -88,6 +89,13 @@ def expert(
         if jittered > best_chance:
             best, best_chance = move, jittered
     return best
+
+
+@compiled
+def suspicion(position: Position, seat: int, colour: int) -> float:
+    """The odds, in proportion, that a seat backs a colour, going by its moves."""
+    placed, raised, lowered = position.placed[seat], position.raised[seat], position.lowered[seat]
+    return math.exp(PLACED * placed[colour] + RAISED * raised[colour] + LOWERED * lowered[colour])
 
 
 @compiled

@@ -48,7 +48,7 @@ def recall(setup: Setup, observation: Array, position: Position) -> bool:
 
 
 @compiled_apart
-def deal_secrets(setup: Setup, position: Position, generator: Generator, infer: bool) -> None:
+def deal_secrets(setup: Setup, position: Position, generator: Generator) -> None:
     unseen = 0
     for card in range(CARD_KINDS):
         unseen += int(position.pile[card])

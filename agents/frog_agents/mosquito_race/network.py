@@ -1,12 +1,26 @@
 """The network for Mosquito Race: a plain residual one, which reads counts and not their scaled forms."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
-from frog_agents.network import Mix, Network
+from frog_agents.network import Network
 from frog_envs import Game
 
 TYPICAL_COUNTS = {"flowers": 2, "cards": 2, "known": 1, "unseen": 4, "hand_sizes": 4, "pile": 16}
+
+
+class Mix(nn.Module):
+    """A linear layer over the first axis. With the batch last, every sum runs along contiguous memory."""
+
+    def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(outputs, inputs) * gain / math.sqrt(inputs))
+        self.bias = nn.Parameter(torch.zeros(outputs, 1))
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.addmm(self.bias, self.weight, inputs)
 
 
 class RaceNetwork(Network):

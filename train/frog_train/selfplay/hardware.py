@@ -1,4 +1,4 @@
-"""Settles the `device`, `precision` and `threads` settings for this machine."""
+"""Settles the `device` and `threads` settings for this machine."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,13 +17,6 @@ def choose_device(name: str) -> torch.device:
     if (device.index or 0) >= found[device.type]:
         raise FrogError(f"device {name!r} is not available here; use 'auto' or 'cpu'")
     return device
-
-
-def uses_bfloat16(precision: str, device: torch.device) -> bool:
-    """`auto` takes bfloat16 only on a processor with instructions for it: emulated, it is far slower."""
-    if precision != "auto":
-        return precision == "bfloat16"
-    return device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
 
 
 @contextmanager

@@ -6,15 +6,16 @@ import numpy as np
 
 from frog_agents import Agent, checkpoint, pretrained
 from frog_agents.loading import parse, policy_file
-from frog_agents.network import Network, new_network
+from frog_agents.network import MoveRater, Network, new_network
 from frog_agents.policy import PolicyAgent, load_weights, network_from, weights_of
 from frog_envs import FrogError
 from frog_envs.engine.record import Array
 from frog_train.recipe import Recipe
 from frog_train.run_folder import Counters, SavedState
 from frog_train.selfplay.env import SelfPlayEnv
-from frog_train.selfplay.hardware import choose_device, uses_bfloat16
+from frog_train.selfplay.hardware import choose_device
 from frog_train.selfplay.ppo import SelfPlayPPO
+from frog_train.selfplay.rating import RatingLearner
 
 
 class Learner:
@@ -24,7 +25,6 @@ class Learner:
         self.network = new_network(game, settings.width, settings.depth, settings.seed)
         if settings.start_from and saved is None:
             self._start_from(starting_point(recipe))
-        self.network.bfloat16_cells = uses_bfloat16(settings.precision, device)
         self.snapshots = [copy.deepcopy(self.network).to(device) for _ in range(settings.snapshots)]
         self.snapshots_taken = 0
         pool: list[str | Agent] = [
@@ -32,7 +32,8 @@ class Learner:
             *(PolicyAgent(game, 0, frozen) for frozen in self.snapshots),
         ]
         self.env = SelfPlayEnv(game, settings.games, pool, settings.pool_share)
-        self.model = SelfPlayPPO(self.env, self.network, settings, device)
+        method = RatingLearner if isinstance(self.network, MoveRater) else SelfPlayPPO
+        self.model = method(self.env, self.network, settings, device)
         self.model.rng = np.random.default_rng(settings.seed)
         if saved is not None:
             self._restore(saved)

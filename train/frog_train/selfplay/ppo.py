@@ -14,12 +14,13 @@ from frog_agents.sampling import sample
 from frog_envs import FrogError
 from frog_envs.engine.record import Array
 from frog_train.recipe import TrainSettings
-from frog_train.selfplay.advantages import seat_advantages, study_plan
+from frog_train.selfplay.advantages import seat_advantages
 from frog_train.selfplay.env import SelfPlayEnv
 from frog_train.selfplay.policy import SelfPlayPolicy
 from frog_train.selfplay.rollout import Rollout
 
 WILD_VALUE = 100  # returns lie within 1, so weights that give this are ruined, finite or not
+WILD_WEIGHT = 1e4  # a network whose output is squashed shows its ruin only here
 
 
 class DivergedError(FrogError):
@@ -31,6 +32,8 @@ class SelfPlayPPO(MaskablePPO):
 
     `learn` goes on until a callback stops it or `total_timesteps` more decisions are made.
     """
+
+    LOSSES: tuple[str, ...] = ("policy_loss", "value_loss", "entropy", "approx_kl")
 
     def __init__(
         self, env: SelfPlayEnv, network: Network, settings: TrainSettings, device: torch.device
@@ -88,52 +91,46 @@ class SelfPlayPPO(MaskablePPO):
         return rows, odds
 
     def train(self) -> None:
-        rollout, length, settings = self.rollout, self.rollout.length, self.settings
-        seats, values = rollout.seats[: length + 1], rollout.values[: length + 1]
-        rewards, dones = rollout.rewards[:length], rollout.dones[:length]
-        advantages, known = seat_advantages(seats, values, rewards, dones, self.gae_lambda)
-        if not known.any():
-            return
-        returns = advantages + values[:-1]
-        # Over the whole rollout and with the population's deviation, so that one sample gives 0 and not NaN.
-        advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
-        chances, weights = study_plan(advantages, known, settings.study_share)
-        steps = (rollout.observations, rollout.masks, rollout.actions, rollout.probabilities)
-        columns = [
-            torch.from_numpy(each).flatten(0, 1).to(self.device)
-            for each in (*steps, advantages, returns, weights)
-        ]
+        settings = self.settings
         self._current_progress_remaining = 1 - self.progress
         self._update_learning_rate(self.trained.optimizers)
         self.ent_coef = settings.entropy + (settings.final_entropy - settings.entropy) * self.progress
+        known, lessons = self._lessons()
+        if not known.any():
+            return
+        columns = [torch.from_numpy(each).flatten(0, 1).to(self.device) for each in lessons]
         reports = [
             self._descend(*(column.index_select(0, rows) for column in columns))
             for _ in range(self.n_epochs)
-            for rows in self._minibatches(chances)
+            for rows in self._minibatches(known)
         ]
-        if reports:
-            means = torch.stack(reports).mean(0).tolist()
-            self.losses = dict(zip(("policy_loss", "value_loss", "entropy", "approx_kl"), means, strict=True))
-            self._require_sanity(means)
+        means = torch.stack(reports).mean(0).tolist()
+        self.losses = dict(zip(self.LOSSES, means, strict=True))
+        self._require_sanity(means)
 
-    def _minibatches(self, chances: Array) -> Tensor:
-        """Rows of equal length, since each new shape costs the bfloat16 library time and memory."""
-        chosen = self.rng.permutation(np.flatnonzero(self.rng.random(chances.shape) < chances))
-        size = self.settings.batch_size
-        while size > max(chosen.size, 1):
-            size //= 2
-        return torch.from_numpy(chosen[: chosen.size - chosen.size % size].reshape(-1, size)).to(self.device)
+    def _advantages(self, expected: Array | None = None) -> tuple[Array, Array]:
+        rollout, length = self.rollout, self.rollout.length
+        seats, values = rollout.seats[: length + 1], rollout.values[: length + 1]
+        rewards, dones = rollout.rewards[:length], rollout.dones[:length]
+        return seat_advantages(seats, values, rewards, dones, self.gae_lambda, expected)
 
-    def _descend(
-        self,
-        observations: Tensor,
-        masks: Tensor,
-        actions: Tensor,
-        old_odds: Tensor,
-        advantages: Tensor,
-        returns: Tensor,
-        weights: Tensor,
-    ) -> Tensor:
+    def _lessons(self) -> tuple[Array, list[Array]]:
+        """The steps that can be learnt from, and the arguments of `_descend` by step and game."""
+        rollout, (advantages, known) = self.rollout, self._advantages()
+        returns = advantages + rollout.values[: rollout.length]
+        if known.any():
+            # Over the whole rollout and with the population's deviation, so one sample gives 0 and not NaN.
+            advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
+        steps = (rollout.observations, rollout.masks, rollout.actions, rollout.probabilities)
+        return known, [*steps, advantages, returns]
+
+    def _minibatches(self, known: Array) -> tuple[Tensor, ...]:
+        """Of nearly equal size, so that no step rests on a few samples left over."""
+        chosen = torch.from_numpy(self.rng.permutation(np.flatnonzero(known))).to(self.device)
+        return chosen.tensor_split(max(len(chosen) // self.settings.batch_size, 1))
+
+    def _descend(self, *lesson: Tensor) -> Tensor:
+        observations, masks, actions, old_odds, advantages, returns = lesson
         logits, values = self.network.masked(observations, masks)
         log_odds, clip = logits.log_softmax(1), self.settings.clip_range
         log_ratio = log_odds.gather(1, actions[:, None])[:, 0] - old_odds.clamp(min=1e-30).log()
@@ -144,7 +141,7 @@ class SelfPlayPPO(MaskablePPO):
             -(logits.softmax(1) * log_odds).sum(1),  # softmax again: exp is slow where it underflows
             ratio - 1 - log_ratio,
         ]
-        report = (torch.stack(by_step) * weights).mean(1)
+        report = torch.stack(by_step).mean(1)
         policy_loss, value_loss, entropy, _ = report
         self.trained.descend(
             policy_loss + self.vf_coef * value_loss - self.ent_coef * entropy, self.max_grad_norm
@@ -154,9 +151,9 @@ class SelfPlayPPO(MaskablePPO):
     def _require_sanity(self, losses: list[float]) -> None:
         batch = self.games.batch
         odds, values = consult(self.network, batch.observations[:16], batch.masks[:16])
-        finite = all(weight.isfinite().all() for weight in self.network.parameters())
+        tame = all((weight.abs() < WILD_WEIGHT).all() for weight in self.network.parameters())
         if not (
-            finite
+            tame
             and np.isfinite(losses).all()
             and np.isfinite(odds).all()
             and (abs(values) < WILD_VALUE).all()

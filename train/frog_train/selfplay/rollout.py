@@ -21,3 +21,4 @@ class Rollout:
         self.dones = np.zeros((steps, games), np.bool_)
         self.seats = np.zeros((steps + 1, games), np.int64)
         self.values = np.zeros((steps + 1, games), np.float32)
+        self.secrets = np.zeros((steps + 1, games), np.int64)  # what a `MoveRater` should have guessed
