@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 DEMO_MINUTES ?= 1
 
-.PHONY: install demo test lint bench ladder
+.PHONY: install demo test lint bench strength
 
 install: .venv/.installed
 
@@ -25,8 +25,9 @@ lint: .venv/.installed-dev
 bench: .venv/.installed-bench
 	$(BIN)/python benchmarks/speed.py
 
-ladder: .venv/.installed
+strength: .venv/.installed
 	$(BIN)/python benchmarks/ladder.py
+	$(BIN)/python benchmarks/learning.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "frog-envs needs Python 3.11 or newer: try make PYTHON=python3.11")'

@@ -1,17 +1,15 @@
 """Measures the ladder of agents, and rewrites its table and chart in docs/strength.md."""
 
-import argparse
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pages import DOCS, rewrite
+from results import SEED, Result, gather, table, verdict, with_interval
 
 import frog_envs
 from frog_train import evaluate
 
-SEED = 20_000  # used for nothing else: not for training, and not for tuning
 FROG, RACE = frog_envs.GAMES
 SEARCH, GUIDED = "ismcts:1000", "search:200:pretrained"
 
@@ -32,6 +30,10 @@ class Match:
     @property
     def key(self) -> str:
         return f"{self.game} {self.agent} {self.opponent} {self.games} {self.variant}".strip()
+
+    def measure(self) -> Result:
+        game = frog_envs.load(self.game, **self.rules)
+        return asdict(evaluate(game, self.agent, self.opponent, games=self.games, seed=SEED))
 
 
 MATCHES = [
@@ -68,59 +70,31 @@ MATCHES = [
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only", default="", metavar="TEXT", help="just the matches whose line holds this text"
-    )
-    parser.add_argument(
-        "--keep", type=Path, metavar="FILE", help="add results here, and skip those that it has"
-    )
-    args = parser.parse_args()
-    kept = args.keep.read_text().splitlines() if args.keep and args.keep.exists() else []
-    results = dict(map(json.loads, kept))
-    for match in MATCHES:
-        if args.only in match.key and match.key not in results:
-            game = frog_envs.load(match.game, **match.rules)
-            results[match.key] = result = asdict(
-                evaluate(game, match.agent, match.opponent, games=match.games, seed=SEED)
-            )
-            print(f"{match.key}: {result['win_rate']:.3f} in {result['seconds']:.0f} s", flush=True)
-            if args.keep:
-                with args.keep.open("a") as file:
-                    print(json.dumps([match.key, result]), file=file)
-    if all(match.key in results for match in MATCHES):
+    results = gather(__doc__, {match.key: match.measure for match in MATCHES})
+    if results is not None:
         draw_chart(DOCS / "images" / "ladder.svg", results)
-        rewrite(DOCS / "strength.md", "ladder", "\n\n".join(table(game, results) for game in frog_envs.GAMES))
+        rewrite(
+            DOCS / "strength.md", "ladder", "\n\n".join(section(game, results) for game in frog_envs.GAMES)
+        )
 
 
-def table(game: str, results: dict[str, Any]) -> str:
-    lines = [
-        f"### {frog_envs.load(game).title}\n",
-        "| agent | against | rules | games | win rate | 95% interval | by seat | target |",
-        "|---" * 8 + "|",
+def section(game: str, results: dict[str, Result]) -> str:
+    rows = [
+        (
+            f"`{match.agent}`",
+            f"`{match.opponent}`",
+            match.variant,
+            f"{match.games:,}",
+            with_interval(result),
+            ", ".join(f"{rate:.3f}" for rate in result["by_seat"]),
+            verdict(match.target, result),
+        )
+        for match in MATCHES
+        if match.game == game
+        for result in [results[match.key]]
     ]
-    for match in MATCHES:
-        if match.game == game:
-            result = results[match.key]
-            cells = (
-                f"`{match.agent}`",
-                f"`{match.opponent}`",
-                match.variant,
-                f"{match.games:,}",
-                f"{result['win_rate']:.3f}",
-                f"{result['low']:.3f} to {result['high']:.3f}",
-                ", ".join(f"{rate:.3f}" for rate in result["by_seat"]),
-                verdict(match.target, result),
-            )
-            lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
-
-
-def verdict(target: float | None, result: dict[str, Any]) -> str:
-    if target is None:
-        return ""
-    close = ", within the interval" if result["low"] <= target <= result["high"] else ""
-    return f"{target:.2f}: {'met' if result['win_rate'] >= target else '**missed**'}{close}"
+    headings = ("agent", "against", "rules", "games", "win rate", "by seat", "target")
+    return f"### {frog_envs.load(game).title}\n\n{table(headings, rows)}"
 
 
 def draw_chart(file: Path, results: dict[str, Any]) -> None:

@@ -70,7 +70,7 @@ ROWS = [
         "steps/s",
         "train",
         Peer("stock MaskablePPO on one `connect_four_v3`", "stock_train", 30),
-        seconds=4.0,
+        seconds=8.0,
     ),
     Row(
         "eval",

@@ -15,7 +15,7 @@ from workloads import Figures
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parent / "docs" / "speed.md"
 REPEATS = 3
-BUDGET = 230  # seconds; a slow machine leaves out the last round to stay within it
+BUDGET = 290  # seconds; a slow machine leaves out the last round to stay within it
 QUICK = 0.25  # of each measurement's usual time
 PEER_MODULES = {"pgx_batch": "pgx", "openspiel_search": "pyspiel"}
 
