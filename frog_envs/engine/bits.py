@@ -2,14 +2,17 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
 
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.record import Array
 
 LANES = 16
+_NTH_IN_BYTE = np.array(
+    [([bit for bit in range(8) if byte >> bit & 1] + [0] * 8)[:8] for byte in range(256)], np.uint8
+)
 
 # Numba's type stubs count an intrinsic's typing context as an argument, and lack the `_nrt` option.
 intrinsic: Any = extending.intrinsic
@@ -40,7 +43,7 @@ def mark(members: int, array: Array, start: int) -> None:
 
 @intrinsic
 def _store_ones(typing_context: Any, members: Any, array: Any, start: Any) -> Any:
-    """`mark` for the first LANES numbers as one masked store. A loop made observations 3 times as slow."""
+    """`mark` for the first LANES numbers at once. A loop is far slower, and on AMD so is a masked store."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         lanes = ir.VectorType(context.get_data_type(array.dtype), LANES)
@@ -48,10 +51,9 @@ def _store_ones(typing_context: Any, members: Any, array: Any, start: Any) -> An
         mask = builder.bitcast(
             builder.trunc(values[0], ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
         )
-        arguments = [lanes([1] * LANES), builder.bitcast(first, lanes.as_pointer()), cgutils.int32_t(1), mask]
-        name = f"llvm.masked.store.v{LANES}{lanes.element.intrinsic_name}.p0"
-        kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-        builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+        address = builder.bitcast(first, lanes.as_pointer())
+        marked = builder.select(mask, lanes([1] * LANES), builder.load(address, align=1))
+        builder.store(marked, address, align=1)
 
     return (types.void(types.int64, array, types.int64), generate) if array.layout == "C" else None
 
@@ -59,10 +61,13 @@ def _store_ones(typing_context: Any, members: Any, array: Any, start: Any) -> An
 @overload(mark, jit_options={"_nrt": False, "forceinline": True})
 def _mark_by_lanes(members: Any, array: Any, start: Any) -> Any:
     def implementation(members: Any, array: Any, start: Any) -> Any:
-        _store_ones(members, array, start)
-        while members >> LANES:
-            members, start = members >> LANES, start + LANES
+        while start + LANES <= array.size:  # what lies past the end may be another thread's
             _store_ones(members, array, start)
+            members, start = members >> LANES, start + LANES
+            if not members:
+                return
+        while members:
+            array[start + lowest(members)], members = 1, without_lowest(members)
 
     return implementation
 
@@ -85,9 +90,9 @@ def without_lowest(members: int) -> int:
 
 @compiled
 def nth(members: int, index: int) -> int:
-    """The member with `index` smaller ones."""
-    number = 0
-    for width in (32, 16, 8, 4, 2, 1):  # a binary search with no branch to mispredict
-        smaller = count(members & ((1 << (number + width)) - 1))
-        number += width * (smaller <= index)
-    return number
+    """The member with `index` smaller ones, of a set of numbers below 40."""
+    shift = 0
+    for bound in (8, 16, 24, 32):  # finds its byte, with no branch to mispredict
+        shift += 8 * (count(members & ((1 << bound) - 1)) <= index)
+    index -= count(members & ((1 << shift) - 1))
+    return shift + int(_NTH_IN_BYTE[members >> shift & 0xFF, index & 7])

@@ -1,5 +1,6 @@
 """The bit sets and the generator under the rules."""
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import example, given
@@ -16,6 +17,20 @@ def test_a_bit_set_agrees_with_a_set(members):
     assert [bits.nth(packed, index) for index in range(len(members))] == ordered
     assert [number for number in range(64) if bits.has(packed, number)] == ordered
     assert (bits.lowest(packed), bits.without_lowest(packed)) == (ordered[0], packed - (1 << ordered[0]))
+
+
+@numba.njit
+def compiled_mark(members, array, start):
+    bits.mark(members, array, start)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float32])
+@pytest.mark.parametrize("room", [0, 1, 15, 16])
+@pytest.mark.parametrize("members", [[], [0, 3], [15], [2, 16, 35]])
+def test_marking_changes_the_members_entries_alone(members, room, dtype):
+    whole = np.full(80, 7, dtype)
+    compiled_mark(sum(1 << member for member in members), whole[: 6 + max(members, default=0) + room], 5)
+    assert whole.tolist() == [1 if index - 5 in members else 7 for index in range(80)]
 
 
 def test_the_generator_is_splitmix64():
