@@ -1,4 +1,5 @@
 import json
+import logging
 import os
 import subprocess
 import sys
@@ -30,13 +31,15 @@ print(session.get_modelmeta().custom_metadata_map["frog"])
         ("mosquito_race", {"players": 2}),
     ],
 )
-def test_onnxruntime_gives_the_policys_probabilities(quick_frog, name, rules):
+def test_onnxruntime_gives_the_policys_probabilities(quick_frog, caplog, name, rules):
     pytest.importorskip("onnxscript")
     from frog_train.export import positions
 
     game = frog_envs.load(name, **rules)
     policy = write_policy(Path("p.safetensors"), game)
     assert quick_frog("export", name, policy, "policy.onnx")[::2] == (0, "")
+    # Outside pytest, a logged warning would reach standard error.
+    assert [record.message for record in caplog.records if record.levelno >= logging.WARNING] == []
     observations, masks = positions(game, seed=1)
     np.savez("given.npz", observation=observations, action_mask=masks)
     env = os.environ | {"ORT_DISABLE_TELEMETRY": "1"}

@@ -106,11 +106,12 @@ def _convert(network: Network, observations: Array, masks: Array) -> Any:
 @contextlib.contextmanager
 def _quietly() -> Iterator[None]:
     """The exporter warns about its own internals, and about packages that we do not use."""
-    log = logging.getLogger("torch.onnx")
-    level = log.level
-    log.setLevel(logging.ERROR)
+    levels = {log: log.level for log in map(logging.getLogger, ("torch.onnx", "onnx_ir", "onnxscript"))}
+    for log in levels:
+        log.setLevel(logging.ERROR)
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
