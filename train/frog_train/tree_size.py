@@ -15,8 +15,8 @@ def count_histories(game: Game, limit: int = MAX_HISTORIES) -> int:
     count = math.inf if _looks_larger(game, 10 * limit) else _count(game.new_state(), {}, limit)
     if count > limit:
         raise FrogError(
-            f"{game!r} is too large to solve exactly: the limit is {limit:,} histories. "
-            "configs/flip_over_frog_tiny.toml has rules that fit"
+            f"{game.title} with these rules is too large to solve exactly: the limit is {limit:,} "
+            "histories. configs/flip_over_frog_tiny.toml has rules that fit"
         )
     return int(count)
 
