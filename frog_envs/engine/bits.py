@@ -37,13 +37,13 @@ def _count_in_one_instruction(members: Any) -> Any:
 
 
 def mark(members: int, array: Array, start: int) -> None:
-    """Set `array[start + member]` to 1 for each member."""
+    """Set `array[start + member]` to 1 for each member. It must be 0 or 1 already."""
     array[[start + number for number in range(64) if int(members) >> number & 1]] = 1
 
 
 @intrinsic
 def _store_ones(typing_context: Any, members: Any, array: Any, start: Any) -> Any:
-    """`mark` for the first LANES numbers at once. A loop is far slower, and on AMD so is a masked store."""
+    """`mark` for the first LANES numbers at once. A loop is far slower."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         lanes = ir.VectorType(context.get_data_type(array.dtype), LANES)
@@ -51,9 +51,11 @@ def _store_ones(typing_context: Any, members: Any, array: Any, start: Any) -> An
         mask = builder.bitcast(
             builder.trunc(values[0], ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
         )
-        address = builder.bitcast(first, lanes.as_pointer())
-        marked = builder.select(mask, lanes([1] * LANES), builder.load(address, align=1))
-        builder.store(marked, address, align=1)
+        raw = ir.VectorType(ir.IntType(array.dtype.bitwidth), LANES)
+        ones = builder.bitcast(builder.select(mask, lanes([1] * LANES), lanes([0] * LANES)), raw)
+        address = builder.bitcast(first, raw.as_pointer())
+        # Selecting between old and new would be compiled to a masked store, which is slow on AMD.
+        builder.store(builder.or_(builder.load(address, align=1), ones), address, align=1)
 
     return (types.void(types.int64, array, types.int64), generate) if array.layout == "C" else None
 

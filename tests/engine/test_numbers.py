@@ -29,6 +29,7 @@ def compiled_mark(members, array, start):
 @pytest.mark.parametrize("members", [[], [0, 3], [15], [2, 16, 35]])
 def test_marking_changes_the_members_entries_alone(members, room, dtype):
     whole = np.full(80, 7, dtype)
+    whole[[5 + member for member in members]] = [member % 2 for member in members]
     compiled_mark(sum(1 << member for member in members), whole[: 6 + max(members, default=0) + room], 5)
     assert whole.tolist() == [1 if index - 5 in members else 7 for index in range(80)]
 
