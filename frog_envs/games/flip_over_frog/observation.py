@@ -38,7 +38,7 @@ def bounds(options: Options) -> dict[str, Array]:
 @compiled
 def wrapped(number: int, limit: int) -> int:
     """`number % limit` for a number within one lap, without the division."""
-    return number + limit * (int(number < 0) - int(number >= limit))
+    return number + (limit if number < 0 else 0) - (limit if number >= limit else 0)
 
 
 @compiled
