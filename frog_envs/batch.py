@@ -59,7 +59,7 @@ class Batch:
         self.done = np.zeros(size, np.bool_)
         self.rewards = np.zeros((size, game.players), np.float32)
         self.final_scores = np.zeros((size, game.players), np.int32)
-        self._actions = np.zeros(size, np.int64)
+        self._actions, self._refusals = np.zeros(size, np.int64), np.zeros(self._threads, np.int64)
         self._all, self._where = np.ones(size, np.bool_), np.zeros(size, np.bool_)
         self._bind()
         self.reset()
@@ -77,12 +77,10 @@ class Batch:
         given, chosen = self._one_each("actions", actions, "iu", "integers"), self._chosen(where)
         kernels = self._kernels
         np.copyto(self._actions, given, casting="unsafe")
-        setups = self.game._setups
-        refused = kernels.first_refused(setups, self._positions, self._actions, chosen)
-        if refused >= 0:
+        work = (self.game._setups, self._actions, chosen, self._modes, self._arrays, self._refusals)
+        refused = spread(kernels.step_parallel, kernels.step, self._threads, self.size, *work)
+        if refused < self.size:
             raise IllegalMoveError(f"game {refused}: {self._state(refused)._illegal(int(given[refused]))}")
-        work = (setups, self._actions, chosen, self._modes, self._arrays)
-        spread(kernels.step_parallel, kernels.step, self._threads, self.size, *work)
 
     def _observe(self, rows: Array, seats: Array) -> tuple[Array, Array]:
         """New observations and masks for any valid seats of the given games, finished ones too."""

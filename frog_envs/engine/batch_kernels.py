@@ -7,11 +7,14 @@ from numba import prange
 from frog_envs.engine.compiler import compiled, compiled_apart, compiled_parallel
 from frog_envs.engine.generator import Generator
 from frog_envs.engine.interface import Rules, View
+from frog_envs.engine.prefetch import prepare_to_write
 from frog_envs.engine.record import OVER, Array
 
 rules: Rules = globals()["rules"]
 view: View = globals()["view"]
 kernels: Any = globals()["kernels"]
+
+ROWS_AHEAD = 2
 
 
 @compiled_apart
@@ -37,13 +40,16 @@ def only_action(mask: Array) -> int:
     return found if legal == 1 else -1
 
 
-@compiled
-def first_refused(setups: Array, positions: Array, actions: Array, where: Array) -> int:
-    for row in range(positions.size):
+@compiled_apart
+def first_refused(
+    first: int, stop: int, setups: Array, positions: Array, actions: Array, where: Array
+) -> int:
+    """The first row with an illegal action, or the batch's size if there is none."""
+    for row in range(first, stop):
         moving = where[row] and positions[row].player != OVER
         if moving and not kernels.allows(setups[0], positions[row], actions[row]):
             return row
-    return -1
+    return positions.size
 
 
 @compiled
@@ -62,11 +68,14 @@ def observe(setups: Array, positions: Array, rows: Array, seats: Array, seen: Ar
 
 
 @compiled_apart
-def step(first: int, stop: int, setups: Array, actions: Array, where: Array, modes: Any, arrays: Any) -> None:
+def play(first: int, stop: int, setups: Array, actions: Array, where: Array, modes: Any, arrays: Any) -> None:
     positions, generators, observations, masks, player, done, rewards, final_scores = arrays
     margin, restart, skip_forced = modes
     setup = setups[0]
     for row in range(first, stop):
+        # The caller has read these rows, so a worker would wait for each to come from another core.
+        prepare_to_write(observations, row + ROWS_AHEAD)
+        prepare_to_write(masks, row + ROWS_AHEAD)
         position, generator = positions[row], generators[row]
         done[row] = False
         for seat in range(setup.players):
@@ -86,6 +95,22 @@ def step(first: int, stop: int, setups: Array, actions: Array, where: Array, mod
             action = only_action(masks[row]) if skip_forced and not done[row] else -1
 
 
+@compiled
+def step(
+    first: int, stop: int, setups: Array, actions: Array, where: Array, modes: Any, arrays: Any, _: Array
+) -> int:
+    """Plays every action or none, and returns what `first_refused` does."""
+    refused = first_refused(first, stop, setups, arrays[0], actions, where)
+    if refused == actions.size:
+        play(first, stop, setups, actions, where, modes, arrays)
+    return refused
+
+
+@compiled
+def share_of(rows: int, thread: int, threads: int) -> tuple[int, int]:
+    return rows * thread // threads, rows * (thread + 1) // threads
+
+
 @compiled_parallel
 def step_parallel(
     threads: int,
@@ -95,11 +120,21 @@ def step_parallel(
     where: Array,
     modes: Any,
     arrays: Any,
-) -> None:
+    refusals: Array,
+) -> int:
+    """`step` on several threads. `refusals` has room for each one's verdict."""
     # A parallel loop takes no tuples of arrays, so they cross it one by one.
     positions, generators, observations, masks, player, done, rewards, final_scores = arrays
     margin, restart, skip_forced = modes
-    for thread in prange(threads):
-        first, stop = rows * int(thread) // threads, rows * (int(thread) + 1) // threads
-        shared = (positions, generators, observations, masks, player, done, rewards, final_scores)
-        step(first, stop, setups, actions, where, (margin, restart, skip_forced), shared)
+    for thread in prange(threads):  # each checks its own games, which so stay in its core's cache
+        first, stop = share_of(rows, int(thread), threads)
+        refusals[thread] = first_refused(first, stop, setups, positions, actions, where)
+    refused = rows
+    for each in range(threads):
+        refused = min(refused, refusals[each])
+    if refused == rows:
+        for thread in prange(threads):
+            first, stop = share_of(rows, int(thread), threads)
+            shared = (positions, generators, observations, masks, player, done, rewards, final_scores)
+            play(first, stop, setups, actions, where, (margin, restart, skip_forced), shared)
+    return refused

@@ -6,12 +6,14 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numba
 
 from frog_envs.engine.cache import numba_config
 from frog_envs.errors import whole_number
+
+T = TypeVar("T")
 
 _pool_in_use = threading.Lock()  # numba's fallback pool aborts if two Python threads enter it
 _forked = False
@@ -35,17 +37,16 @@ def limited_to(cores: int) -> Iterator[None]:
 
 
 def spread(
-    parallel: Callable[..., None], serial: Callable[..., None], threads: int, rows: int, *arguments: Any
-) -> None:
+    parallel: Callable[..., T], serial: Callable[..., T], threads: int, rows: int, *arguments: Any
+) -> T:
     """Call `parallel(threads, rows, *arguments)`, or else `serial(0, rows, *arguments)`."""
     if threads > 1 and not _forked and _pool_in_use.acquire(blocking=False):
         try:
             _start_pool()
-            parallel(threads, rows, *arguments)
+            return parallel(threads, rows, *arguments)
         finally:
             _pool_in_use.release()
-    else:
-        serial(0, rows, *arguments)
+    return serial(0, rows, *arguments)
 
 
 @cache

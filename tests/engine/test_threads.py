@@ -32,6 +32,21 @@ def test_the_thread_count_changes_no_result():
     assert [len(set(of_game)) for of_game in digests] == [1, 1]
 
 
+def test_an_illegal_action_in_any_threads_share_stops_them_all():
+    code = """
+    batch, named = frog_envs.Batch(frog_envs.load("mosquito_race"), 389, seed=0), []
+    for rows in ([0], [200], [388], [388, 150]):
+        actions = batch.masks.argmax(axis=1)
+        actions[rows] = -1
+        try:
+            batch.step(actions)
+        except frog_envs.IllegalMoveError as error:
+            named.append(str(error).split(":")[0])
+    print(json.dumps([named, batch_digest(batch, 50) == played("mosquito_race", 1)]))
+    """
+    assert in_process(code, "default") == [["game 0", "game 200", "game 388", "game 150"], True]
+
+
 @each_pool
 def test_python_threads_may_each_step_a_batch(pool):
     code = """

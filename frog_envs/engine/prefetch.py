@@ -1,0 +1,37 @@
+"""Asks the processor for memory ahead of its use."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from frog_envs.engine.bits import intrinsic, overload
+from frog_envs.engine.record import Array
+
+_CACHE_LINE = 64
+
+
+def prepare_to_write(rows: Array, row: int) -> None:
+    """A hint with no effect on any result. The row need not exist."""
+
+
+@intrinsic
+def _prefetch(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        # For writing, into the nearest cache, as data.
+        builder.call(prefetch, [builder.inttoptr(values[0], pointer), flag(1), flag(3), flag(1)])
+
+    return types.void(types.int64), generate
+
+
+@overload(prepare_to_write, jit_options={"_nrt": False, "forceinline": True})
+def _line_by_line(rows: Any, row: Any) -> Any:
+    def implementation(rows: Any, row: Any) -> Any:
+        start = int(rows.ctypes.data) + row * rows.strides[0]
+        for offset in range(0, rows.strides[0], _CACHE_LINE):
+            _prefetch(start + offset)
+
+    return implementation
