@@ -47,7 +47,7 @@ def measure(page: Page, address: str, game: str, replies: int) -> dict[str, obje
     page.click("#start")
     while page.evaluate("times.board.length") < replies:
         page.wait_for_selector("#game[aria-busy=false]")
-        page.locator(".legal, #choices button, #rematch:visible, #again:visible").first.click()
+        page.locator(".legal, #choices button, #rematch:visible, #again:visible:enabled").first.click()
     figures: dict[str, object] = {"game": game, "opponent": opponent, "replies": replies}
     for place, times in page.evaluate("times").items():
         figures[f"{place}_median_ms"] = round(statistics.median(times))

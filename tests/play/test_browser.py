@@ -146,6 +146,16 @@ def test_play_by_keyboard_and_by_hint(visit):
     assert page.history()[12] == best
 
 
+def test_a_double_click_on_play_again_starts_one_game(visit):
+    page = visit(frog_envs.load("flip_over_frog", rematches=0))
+    start(page)
+    while settled(page) != "ended":
+        page.locator(".legal, #choices button").first.click()
+    page.eval_on_selector("#again", "button => { button.click(); button.click(); }")
+    wait_for(page, "#game[data-phase=move]")
+    assert sum(request.url.endswith("/api/games") for request in page.heard["request"]) == 2
+
+
 def test_a_tie_waits_to_be_seen(visit):
     lone = [{"name": "dot", "arrows": ["N", "E", "S", "W"], "count": 1}]
     page = visit(frog_envs.load("flip_over_frog", colours=2, hand=1, snakes=0, tiles=lone))

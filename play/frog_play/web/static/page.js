@@ -40,8 +40,10 @@ function present(view) {
 
 async function start(request) {
   Object.assign(byId("start"), { disabled: true, textContent: "Getting the agents ready…" });
+  byId("again").disabled = true;
   const view = await api.post("games", request).finally(() => {
     Object.assign(byId("start"), { disabled: false, textContent: "Start" });
+    byId("again").disabled = false;
   });
   await enter(view, request);
   if (view.open) room.run();
