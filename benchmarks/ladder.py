@@ -57,7 +57,7 @@ MATCHES = [
     Match(RACE, "random", "greedy", 48_000),
     Match(RACE, "greedy", "greedy", 48_000),
     Match(RACE, "expert", "greedy", 48_000),
-    Match(RACE, SEARCH, "greedy", 2400, 0.50),
+    Match(RACE, SEARCH, "greedy", 28_800, 0.50),
     Match(RACE, "pretrained", "greedy", 48_000, 0.53),
     Match(RACE, "pretrained", "expert", 96_000, 0.50),
     Match(RACE, "pretrained", "pretrained", 36_000),
