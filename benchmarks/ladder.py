@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pages import DOCS, rewrite
-from results import SEED, Result, gather, table, verdict, with_interval
+from pages import DOCS, markdown_table, rewrite, save_chart
+from results import SEED, Result, gather, verdict, with_interval
 
 import frog_envs
 from frog_train import evaluate
@@ -94,11 +94,10 @@ def section(game: str, results: dict[str, Result]) -> str:
         for result in [results[match.key]]
     ]
     headings = ("agent", "against", "rules", "games", "win rate", "by seat", "target")
-    return f"### {frog_envs.load(game).title}\n\n{table(headings, rows)}"
+    return f"### {frog_envs.load(game).title}\n\n{markdown_table(headings, rows)}"
 
 
 def draw_chart(file: Path, results: dict[str, Any]) -> None:
-    import matplotlib
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 3), layout="constrained")
@@ -116,8 +115,7 @@ def draw_chart(file: Path, results: dict[str, Any]) -> None:
         axes.axvline(0.5, color="grey", linewidth=0.8, linestyle=":")
         axes.set(title=frog_envs.load(game).title, xlabel="win rate against greedy", xlim=(0, 1.12))
         axes.spines[["top", "right"]].set_visible(False)
-    with matplotlib.rc_context({"svg.hashsalt": "ladder"}):
-        figure.savefig(file, metadata={"Date": None, "Creator": None})
+    save_chart(figure, file, Creator=None)
 
 
 if __name__ == "__main__":

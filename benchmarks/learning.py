@@ -7,8 +7,8 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
-from pages import DOCS, rewrite
-from results import SEED, Result, gather, table, verdict, with_interval
+from pages import DOCS, markdown_table, rewrite
+from results import SEED, Result, gather, verdict, with_interval
 
 FROG, RACE = "flip_over_frog", "mosquito_race"
 GAMES = {FROG: 2400, RACE: 48_000}
@@ -97,9 +97,13 @@ def main() -> None:
     rewrite(
         page,
         "training",
-        table(("`frog train`", "steps", "peak MiB", "against", "win rate", "target"), trainings),
+        markdown_table(("`frog train`", "steps", "peak MiB", "against", "win rate", "target"), trainings),
     )
-    rewrite(page, "exploits", table(("`frog exploit`", "steps", "exploiter's win rate", "target"), exploits))
+    rewrite(
+        page,
+        "exploits",
+        markdown_table(("`frog exploit`", "steps", "exploiter's win rate", "target"), exploits),
+    )
 
 
 if __name__ == "__main__":

@@ -1,8 +1,23 @@
 """Puts a benchmark's results into its page of the docs."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 DOCS = Path(__file__).parents[1] / "docs"
+
+
+def markdown_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, ["---"] * len(headings), *rows))
+
+
+def save_chart(figure: Any, file: Path, **metadata: str | None) -> None:
+    """With fixed ids and no date, so that the same figures give the same file."""
+    import matplotlib
+
+    file.parent.mkdir(exist_ok=True)
+    with matplotlib.rc_context({"svg.hashsalt": file.stem}):
+        figure.savefig(file, metadata={"Date": None} | metadata)
 
 
 def rewrite(page: Path, name: str, text: str) -> None:

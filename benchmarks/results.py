@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +29,6 @@ def gather(description: str | None, work: Mapping[str, Callable[[], Result]]) ->
                 with args.keep.open("a") as file:
                     print(line, file=file)
     return results if work.keys() <= results.keys() else None
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, ["---"] * len(headings), *rows))
 
 
 def with_interval(result: Result) -> str:

@@ -7,7 +7,7 @@ from importlib import metadata
 from pathlib import Path
 from statistics import median
 
-from pages import rewrite
+from pages import markdown_table, rewrite, save_chart
 from rows import GAMES, Job, Row
 from workloads import Figures
 
@@ -32,9 +32,8 @@ def with_range(values: list[float]) -> str:
 
 
 def table(rows: list[Row], results: Results) -> str:
-    lines = [["work", "unit", *GAMES.values(), "peer", "target"], ["---"] * (len(GAMES) + 4)]
-    lines += [_cells(row, results) for row in rows]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    headings = ("work", "unit", *GAMES.values(), "peer", "target")
+    return markdown_table(headings, (_cells(row, results) for row in rows))
 
 
 def _cells(row: Row, results: Results) -> list[str]:
@@ -71,7 +70,6 @@ def publish(page: Path, rows: list[Row], results: Results, repeats: int) -> None
 
 
 def draw_chart(file: Path, rows: list[Row], results: Results) -> None:
-    import matplotlib
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(8, 1.3 * len(rows)), layout="constrained")
@@ -97,6 +95,4 @@ def draw_chart(file: Path, rows: list[Row], results: Results) -> None:
         axes.set_xticks([])
         axes.tick_params(length=0)
         axes.spines[["top", "right", "bottom"]].set_visible(False)
-    file.parent.mkdir(exist_ok=True)
-    with matplotlib.rc_context({"svg.hashsalt": "speed"}):  # the same figures then give the same file
-        figure.savefig(file, metadata={"Date": None})
+    save_chart(figure, file)
