@@ -12,15 +12,13 @@ from frog_envs.engine.compiler import compiled
 from frog_envs.engine.record import Array, Int
 from frog_envs.games.flip_over_frog import rules
 from frog_envs.games.flip_over_frog.observation import move_of, wrapped
-from frog_envs.games.flip_over_frog.position import MAX_CELLS, MAX_COLOURS, Position, Setup
+from frog_envs.games.flip_over_frog.position import MAX_CELLS, MAX_COLOURS, MAX_SHAPES, Position, Setup
 
-MAX_SHAPES = 4
 EXPOSURES = 4  # a cell can be flipped from 0, 1, 2 or more free cells
 FEW = 5  # counts below this get an entry each
 Count = Annotated[float, np.float32]
-Changes = tuple[
-    int, int, int, int, int
-]  # to the mover's score, its lead over each colour, and the free cells
+# To the mover's score, its lead over each colour, and the free cells.
+Changes = tuple[int, int, int, int, int]
 
 
 class Board(Protocol):

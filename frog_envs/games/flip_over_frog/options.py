@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 
 from frog_envs.errors import suggestion
+from frog_envs.games.flip_over_frog.position import MAX_SHAPES
 from frog_envs.validation import Settings, Whole, lowered
 
 COLOURS = ("red", "yellow", "blue", "green")
@@ -48,7 +49,7 @@ TILE_SETS = {
 
 class Options(Settings):
     players: Annotated[Whole, Field(ge=2, le=4)] = 2
-    tiles: Annotated[tuple[Shape, ...], Field(min_length=1, max_length=4)] = TILE_SETS["classic"]
+    tiles: Annotated[tuple[Shape, ...], Field(min_length=1, max_length=MAX_SHAPES)] = TILE_SETS["classic"]
     snakes: Annotated[Whole, Field(ge=0, le=16)] = 4
     hand: Annotated[Whole, Field(ge=1, le=6)] = 3
     size: Annotated[Whole, Field(ge=2, le=6)] = 4
