@@ -7,11 +7,11 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from frog_agents.inference.lanes import spread
 from frog_envs.engine.compiler import compile_with, compiled_apart
 from frog_envs.engine.structs import Array, intrinsic, overload
 
-# A block's sums fill 12 of AVX2's 16 registers, or 24 of arm64's 32.
-ROWS, UNITS = 3, 32
+ROWS, UNITS = 4, 32
 RELU, LINEAR = np.float32(0), np.float32(-np.inf)
 
 
@@ -65,8 +65,18 @@ def _block(
     floor: Any,
 ) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vector = ir.VectorType(ir.FloatType(), UNITS)
+        # Eight sums in flight keep the multipliers busy, and twice that would not fit in AVX2's registers.
+        size = UNITS if "+avx512f" in context.codegen().magic_tuple()[2] else UNITS // 2
         row, unit = cgutils.unpack_tuple(builder, values[6])
+        for offset in range(0, UNITS, size):
+            generate_part(
+                context, builder, signature, values, row, builder.add(unit, unit.type(offset)), size
+            )
+
+    def generate_part(
+        context: Any, builder: Any, signature: Any, values: Any, row: Any, unit: Any, size: int
+    ) -> None:
+        vector = ir.VectorType(ir.FloatType(), size)
         rows = [builder.add(row, row.type(offset)) for offset in range(ROWS)]
 
         def address(argument: int, *index: Any) -> Any:
@@ -77,12 +87,8 @@ def _block(
         def units(argument: int, *index: Any) -> Any:
             return builder.bitcast(address(argument, *index, unit), vector.as_pointer())
 
-        def spread(number: Any) -> Any:
-            first = builder.insert_element(vector(ir.Undefined), number, ir.IntType(32)(0))
-            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), UNITS)(None))
-
         multiply_add = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{UNITS}f32"
+            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{size}f32"
         )
         biases = builder.load(units(2), align=4)
         sums = [
@@ -92,15 +98,15 @@ def _block(
         with cgutils.for_range(builder, values[1]) as loop:
             weights = builder.load(units(0, loop.index), align=4)
             for each, total in zip(rows, sums, strict=True):
-                factor = spread(builder.load(address(3, each, loop.index)))
+                factor = spread(builder, builder.load(address(3, each, loop.index)), size)
                 builder.store(builder.call(multiply_add, [factor, weights, builder.load(total)]), total)
-        least = spread(values[7])
+        least = spread(builder, values[7], size)
         for each, total in zip(rows, sums, strict=True):
             result = builder.load(total)  # a NaN stays one, as in torch
             result = builder.select(builder.fcmp_ordered("<", result, least), least, result)
             builder.store(result, units(5, each), align=4)
 
-    if all(each.layout == "C" and each.dtype == types.float32 for each in (matrix, bias, inputs, start, out)):
+    if all(each.layout == "C" and each.dtype == types.float32 for each in (matrix, bias, start, out)):
         place = types.UniTuple(types.int64, 2)
         return types.void(matrix, types.int64, bias, inputs, start, out, place, types.float32), generate
     return None

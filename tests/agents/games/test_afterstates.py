@@ -25,9 +25,11 @@ def compiled_counts(describer, observations, rows, actions):
 
 
 def named(counts, facts):
-    padded = np.zeros(dtype_of(facts).itemsize // 4, np.float32)
+    wide = dtype_of(facts)
+    one_lane = np.dtype((np.record, [(name, np.float32, wide[name].shape[:-1]) for name in wide.names]))
+    padded = np.zeros(one_lane.itemsize // 4, np.float32)
     padded[: len(counts)] = counts
-    return padded.view(dtype_of(facts))[0]
+    return padded.view(one_lane)[0]
 
 
 @pytest.mark.parametrize("rules", RULES)

@@ -7,13 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.games.flip_over_frog.afterstates import Board, ColourFacts, TableFacts
+from frog_agents.games.flip_over_frog.afterstates import Afterstates, Board, ColourFacts, TableFacts
+from frog_agents.inference.dense import aligned_zeros
+from frog_agents.inference.lanes import LANES
 from frog_envs import FrogError, Game
+from frog_envs.engine.cache import numba_config
 from frog_envs.engine.structs import Array, dtype_of, new_structs
 from frog_envs.errors import shown
 
 CLUES = 11  # from a rival's deeds
 _REPLY_UNITS = np.array([(0, 2), (0, 1), (0, 2), (1, 1), (0, 2), (0, 1), (0, 2), (0, 1)], np.float32)
+_WIDE = dtype_of(Afterstates)
+_NARROW = np.dtype((np.record, [(name, np.int16, _WIDE[name].shape) for name in _WIDE.names or ()]))
 
 
 def new_board(game: Game, lookahead: bool) -> Array:
@@ -24,6 +29,20 @@ def new_board(game: Game, lookahead: bool) -> Array:
     for name, wanted in (("middle", 0), ("corners", 2)):
         boards[name] = sum(1 << cell for cell, count in enumerate(borders) if count == wanted)
     return boards
+
+
+def new_lanes(game: Game, parts: int) -> tuple[Array, Array, Array]:
+    """Room for `describe` to work in, and for the table's and each colour's facts."""
+    is_narrow = game.options.size**2 <= 16 and not numba_config.DISABLE_JIT  # NumPy would not wrap the sets
+    kinds = (_NARROW if is_narrow else _WIDE, 1), (dtype_of(TableFacts), parts)
+    afterstates, tables = (aligned_zeros(size * kind.itemsize // 4).view(kind) for kind, size in kinds)
+    colours = aligned_zeros(parts, game.options.colours * dtype_of(ColourFacts).itemsize // 4)
+    return afterstates, tables, colours.view(dtype_of(ColourFacts))
+
+
+def by_lane(facts: Array) -> Array:
+    """The records as plain counts, by count and lane."""
+    return facts[..., None].view(np.float32).reshape(*facts.shape, facts.itemsize // 4 // LANES, LANES)
 
 
 def deals_and_sets(game: Game) -> tuple[Array, Array, Array]:
@@ -70,7 +89,7 @@ def count_units(game: Game, lookahead: bool) -> tuple[Array, Array]:
 def _units(facts: type, special: Mapping[str, Any], shapes: int) -> Array:
     dtype = dtype_of(facts)
     fields = [
-        np.broadcast_to(special.get(name, (0, 1)), (*dtype[name].shape, 2)) for name in dtype.names or ()
+        np.broadcast_to(special.get(name, (0, 1)), (*dtype[name].shape[:-1], 2)) for name in dtype.names or ()
     ]
     fields[-1] = fields[-1][:shapes]  # it is last, so that the shapes that a game lacks can be cut off
     return np.concatenate([field.reshape(-1, 2) for field in fields]).astype(np.float32)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from frog_agents.games.flip_over_frog.afterstate_tensors import AfterstateTensors
-from frog_agents.games.flip_over_frog.afterstates import ColourFacts, TableFacts, describe
-from frog_agents.games.flip_over_frog.constants import count_units, new_board
+from frog_agents.games.flip_over_frog.afterstates import describe
+from frog_agents.games.flip_over_frog.constants import by_lane, count_units, new_board, new_lanes
+from frog_agents.inference.lanes import LANES
 from frog_agents.scripts.agents import recalled
 from frog_envs import Game
-from frog_envs.engine.structs import Array, dtype_of, new_structs
+from frog_envs.engine.structs import Array, new_structs
 
 
 class Describer(nn.Module):
@@ -40,15 +40,18 @@ class Describer(nn.Module):
                 table, by_colour = self.tensors(observations, part, chosen)
                 yield part, table, by_colour
             return
-        game, board = self.game, self.board.copy()
+        game = self.game
         positions, spare = recalled(game, observations.numpy()), new_structs(game.engine.Position)
         for part, chosen in parts:
-            tables = np.empty(len(part), dtype_of(TableFacts))
-            colours = np.empty((game.options.colours, len(part)), dtype_of(ColourFacts))
+            afterstates, tables, colours = new_lanes(game, -(-len(part) // LANES))
             which, moves = part.contiguous().numpy(), chosen.contiguous().numpy()
-            describe(game.engine.setups, positions, which, moves, board, spare, tables, colours)
-            yield part, _columns(tables, len(self.table_units)), _columns(colours, len(self.colour_units))
+            describe(
+                game.engine.setups, positions, which, moves, self.board, spare, afterstates, tables, colours
+            )
+            table, by_colour = _by_move(tables, self.table_units), _by_move(colours, self.colour_units)
+            yield part, table[: len(part)], by_colour[:, : len(part)]
 
 
-def _columns(records: Array, count: int) -> Tensor:
-    return torch.from_numpy(records[..., None].view(np.float32))[..., :count]
+def _by_move(facts: Array, units: Tensor) -> Tensor:
+    counts = torch.from_numpy(by_lane(facts))[..., : len(units), :]
+    return counts.movedim((0, -1), (-3, -2)).flatten(-3, -2)

@@ -6,17 +6,20 @@ from typing import Any
 import numpy as np
 
 from frog_agents.games.flip_over_frog import belief
-from frog_agents.games.flip_over_frog.afterstates import ColourFacts, TableFacts, describe
+from frog_agents.games.flip_over_frog.afterstates import describe
 from frog_agents.games.flip_over_frog.constants import (
     CLUES,
+    by_lane,
     count_units,
     deals_and_sets,
     guess_layout,
     layer_widths,
     new_board,
+    new_lanes,
 )
 from frog_agents.inference.compiled import LEAST_TEMPERATURE, CompiledNetwork, Weights, softmax
 from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, dot, layer, padded, stack
+from frog_agents.inference.lanes import LANES
 from frog_agents.scripts.agents import impossible
 from frog_envs import Game
 from frog_envs.engine import bits
@@ -26,7 +29,6 @@ from frog_envs.engine.structs import Array, clear, new_structs
 from frog_envs.games.flip_over_frog.observation import wrapped
 from frog_envs.games.flip_over_frog.position import MAX_COLOURS, Position, Setup
 
-MOVES_AT_ONCE = 24
 # The layers' planes. The two that give one number are stored as a row.
 CLUES_IN, GUESS_OUT, TABLE_IN, OWN_IN, RIVAL_IN, BACKING_IN, CHANCE_OUT, FIRST_HIDDEN = range(8)
 # The planes of scratch space, by move and unit. BIASES is by rival colour, and each of those has a PAIRS.
@@ -67,19 +69,19 @@ class CompiledFrogNetwork(CompiledNetwork):
         )
 
     def _new_scratch(self) -> Any:
-        tables = new_structs(TableFacts, MOVES_AT_ONCE)
-        colours = new_structs(ColourFacts, MAX_COLOURS * MOVES_AT_ONCE).reshape(MAX_COLOURS, -1)
+        afterstates, tables, colours = new_lanes(self.game, 1)
         return (
             new_structs(self.game.engine.Position, 2),
             new_generators(np.zeros(1)),
             new_board(self.game, self.lookahead),
+            afterstates,
             tables,
             colours,
-            tables[..., None].view(np.float32),
-            colours[..., None].view(np.float32),
-            np.zeros((2, self.game.num_actions), np.int64),
+            by_lane(tables)[0],
+            by_lane(colours)[0],
+            np.zeros((2, self.game.num_actions + 1), np.int64),
             np.zeros((2, self.game.num_actions), np.float32),
-            aligned_zeros(PAIRS + MAX_COLOURS - 1, MOVES_AT_ONCE, padded(self.shapes.max())),
+            aligned_zeros(PAIRS + MAX_COLOURS - 1, LANES, padded(self.shapes.max())),
         )
 
     def _run(self, scratch: Any, *arrays: Array) -> None:
@@ -119,15 +121,15 @@ def write_clues(setup: Setup, position: Position, clues: Array) -> None:
 
 
 @compiled
-def write_counts(setup: Setup, shapes: Array, table: Array, colours: Array, clues: Array) -> None:
+def write_counts(setup: Setup, shapes: Array, table: Array, colours: Array, lane: int, clues: Array) -> None:
     """After the clues in each row: its colour's counts, the mover's colour's, and the table's."""
     others, size = setup.colours - 1, shapes[OWN_IN, 0]
     for row in range((setup.players - 1) * others):
         for index in range(size):
-            clues[row, CLUES + index] = colours[row % others + 1, 0, index]
-            clues[row, CLUES + size + index] = colours[0, 0, index]
+            clues[row, CLUES + index] = colours[row % others + 1, index, lane]
+            clues[row, CLUES + size + index] = colours[0, index, lane]
         for index in range(shapes[TABLE_IN, 0]):
-            clues[row, CLUES + 2 * size + index] = table[0, index]
+            clues[row, CLUES + 2 * size + index] = table[index, lane]
 
 
 @compiled_apart
@@ -204,6 +206,7 @@ def evaluate(
     positions: Array,
     generators: Array,
     boards: Array,
+    afterstates: Array,
     tables: Array,
     colours: Array,
     table_counts: Array,
@@ -221,7 +224,7 @@ def evaluate(
 ) -> bool:
     """Returns False at an observation that no game could give. Loose arrays pass faster than tuples."""
     setup, position, zeros, legal = setups[0], positions[0], numbers[0], numbers[1]
-    chances, in_hindsight = amounts[0], amounts[1]
+    chances, in_hindsight, reads_table = amounts[0], amounts[1], shapes[CLUES_IN, 0] > CLUES
     for row in range(len(seen)):
         inside, count, rated, shared = 0, 0, ratings[row], work[LEFT]
         for index in range(seen.shape[1]):
@@ -229,23 +232,33 @@ def evaluate(
         clear(position)
         if inside < seen.shape[1] or not belief.recall(setup, seen[row], position, generators[0]):
             return False
-        if shapes[CLUES_IN, 0] > CLUES:
-            legal[0] = setup.actions
-            describe(setups, positions, zeros[:1], legal[:1], boards, positions[1:], tables, colours)
-            write_counts(setup, shapes, table_counts, colour_counts, work[LEFT])
-        guess(setup, position, planes, shapes, deals, work, guesses[row])
         for action in range(masks.shape[1]):
             legal[count], rated[action] = action, 0
             count += masks[row, action] != 0
-        for first in range(0, count, MOVES_AT_ONCE):
-            moves = min(MOVES_AT_ONCE, count - first)
-            actions = legal[first : first + moves]
-            describe(setups, positions, zeros[:moves], actions, boards, positions[1:], tables, colours)
+        # The guess may read the table as it stands, which takes the lane after the last move. So that is first.
+        legal[count], lanes = setup.actions, count + reads_table
+        for first in range(max(lanes - 1, 0) // LANES * LANES, -1, -LANES):
+            moves, actions = min(LANES, count - first), legal[first : min(first + LANES, lanes)]
+            describe(
+                setups,
+                positions,
+                zeros[: actions.size],
+                actions,
+                boards,
+                positions[1:],
+                afterstates,
+                tables,
+                colours,
+            )
+            if first + LANES >= lanes:
+                if reads_table:
+                    write_counts(setup, shapes, table_counts, colour_counts, moves, work[LEFT])
+                guess(setup, position, planes, shapes, deals, work, guesses[row])
             table, own = planes[TABLE_IN], planes[OWN_IN]
-            layer(table, shapes[TABLE_IN], table[-1], table_counts, work[ZEROS], shared, moves, LINEAR)
-            layer(own, shapes[OWN_IN], own[-1], colour_counts[0], shared, shared, moves, LINEAR)
+            layer(table, shapes[TABLE_IN], table[-1], table_counts.T, work[ZEROS], shared, moves, LINEAR)
+            layer(own, shapes[OWN_IN], own[-1], colour_counts[0].T, shared, shared, moves, LINEAR)
             for other in range(setup.colours - 1):
-                counts, bias, pairs = colour_counts[other + 1], work[BIASES, other], work[PAIRS + other]
+                counts, bias, pairs = colour_counts[other + 1].T, work[BIASES, other], work[PAIRS + other]
                 layer(planes[RIVAL_IN], shapes[RIVAL_IN], bias, counts, shared, pairs, moves, RELU)
             for each in range(len(sets)):
                 share = 0.0

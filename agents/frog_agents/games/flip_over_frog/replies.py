@@ -6,194 +6,158 @@ any unseen tile, and the mover answers with one that it has kept. `reply_tensors
 
 from typing import Any
 
-import numpy as np
-
+from frog_agents.inference.lanes import Lanes, count, greater, lesser, load, store, union, where
 from frog_envs.engine import bits
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.structs import Array
-from frog_envs.games.flip_over_frog.observation import wrapped
-from frog_envs.games.flip_over_frog.position import MAX_COLOURS, Position, Setup
+from frog_envs.games.flip_over_frog.position import Setup
 
 REPLY_ROWS = 2  # of four counts each, which follow a colour's shapes
 ENDGAME = 8  # tiles left; with more, these counts say little, and are left at 0
 FAR = 999  # beyond any change
 
-Four = tuple[int, int, int, int]  # by colour, the mover's first; tuples stay in registers
+# The frogs that make a margin: the mover's face up and face down, then the other colour's.
+Frogs = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 @compiled
-def same(value: int) -> Four:
-    return np.int64(value), np.int64(value), np.int64(value), np.int64(value)  # type: ignore[return-value]
+def frogs_of(after: Any, offset: int) -> Frogs:
+    cells = -1 if offset else 0
+    return (
+        load(after.up[0]),
+        load(after.down[0]),
+        load(after.up[offset]) & cells,
+        load(after.down[offset]) & cells,
+    )
 
 
 @compiled
-def four(row: Array) -> Four:
-    return row[0], row[1], row[2], row[3]
+def change_by(frogs: Frogs, flipped: int) -> Lanes:
+    up, down, other_up, other_down = frogs
+    return (
+        count(down & flipped) - count(up & flipped) + count(other_up & flipped) - count(other_down & flipped)
+    )
 
 
 @compiled
-def store(row: Array, values: Four) -> None:
-    row[0], row[1], row[2], row[3] = values
+def turned(frogs: Frogs, flipped: int) -> Frogs:
+    up, down, other_up, other_down = frogs
+    return (
+        up & ~flipped | down & flipped,
+        down & ~flipped | up & flipped,
+        other_up & ~flipped | other_down & flipped,
+        other_down & ~flipped | other_up & flipped,
+    )
 
 
 @compiled
-def plus(a: Four, b: Four, times: int) -> Four:
-    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2], a[3] + times * b[3]
-
-
-@compiled
-def greater(a: Four, b: Four) -> Four:
-    return max(a[0], b[0]), max(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
-
-
-@compiled
-def lesser(a: Four, b: Four) -> Four:
-    return min(a[0], b[0]), min(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
-
-
-@compiled
-def within(frogs: Four, cells: int) -> Four:
-    return frogs[0] & cells, frogs[1] & cells, frogs[2] & cells, frogs[3] & cells
-
-
-@compiled
-def margins(frogs: Four) -> Four:
-    """What these frogs add to each margin when they lie face up."""
-    own = bits.count(frogs[0])
-    return own, own - bits.count(frogs[1]), own - bits.count(frogs[2]), own - bits.count(frogs[3])
-
-
-@compiled
-def worth(offset: int) -> Four:
-    return margins((int(offset == 0), int(offset == 1), int(offset == 2), int(offset == 3)))
-
-
-@compiled
-def change_by(ups: Four, downs: Four, flipped: int) -> Four:
-    return plus(margins(within(downs, flipped)), margins(within(ups, flipped)), -1)
-
-
-@compiled
-def turned(these: Four, those: Four, flipped: int) -> Four:
-    return plus(within(these, ~flipped), within(those, flipped), 1)
+def worth(colour: int, offset: int) -> int:
+    """What a face-up frog of that colour adds to the margin over `offset`."""
+    return 1 if colour == 0 else -int(colour == offset)
 
 
 @compiled_apart
-def answers(setup: Setup, kept: Array, ups: Four, downs: Four, free: int, placed: int) -> tuple[Four, Four]:
+def answers(setup: Setup, after: Any, frogs: Frogs, free: Lanes, placed: int) -> tuple[Lanes, Lanes]:
     """The mover's best change if it leaves the frog just `placed` face up, and if it does not.
 
-    That frog is not among `ups`. `kept` holds, by shape, the best worth of a held tile; and then the snakes.
+    That frog is not among `frogs`.
     """
-    leaving = hiding = same(-FAR)
+    leaving = hiding = (free & 0) - FAR
     for shape in range(setup.shapes):
-        if kept[shape, 0] > -FAR:
-            tile = four(kept[shape])
-            for piece in range(setup.first_piece[shape], setup.first_piece[shape + 1]):
-                cells = free
-                while cells:
-                    flipped, cells = setup.reach[piece, bits.lowest(cells)], bits.without_lowest(cells)
-                    change, hides = plus(change_by(ups, downs, flipped), tile, 1), int(flipped & placed != 0)
-                    leaving = greater(leaving, plus(change, same(FAR), -hides))
-                    hiding = greater(hiding, plus(change, same(FAR), hides - 1))
-    if kept[setup.shapes, 0]:
-        leaving = greater(leaving, (0, int(ups[1] != 0), int(ups[2] != 0), int(ups[3] != 0)))
-        if placed:
-            hiding = greater(hiding, same(0))
-    if max(leaving[0], hiding[0]) < -FAR // 2:  # there is no answer, so the game ends
-        leaving = same(0)
-    return leaving, hiding
+        for piece in range(setup.first_piece[shape], setup.first_piece[shape + 1]):
+            cells = union(free)
+            while cells:
+                cell, cells = bits.lowest(cells), bits.without_lowest(cells)
+                flipped = setup.reach[piece, cell]
+                change = where(free & 1 << cell, change_by(frogs, flipped) + load(after.kept[shape]), -FAR)
+                leaving = greater(leaving, change - FAR * (flipped & placed != 0))
+                hiding = greater(hiding, change - FAR * (flipped & placed == 0))
+    snakes = load(after.held[setup.snake])
+    leaving = greater(leaving, where(snakes, frogs[2] != 0, -FAR))
+    hiding = greater(hiding, where(snakes, 0 if placed else -FAR, -FAR))
+    return where(greater(leaving, hiding) < -FAR // 2, 0, leaving), hiding  # with no answer, the game ends
 
 
 @compiled
-def tile_at(setup: Setup, after: Position, offset: int, shape: int) -> int:
-    return wrapped(int(after.colour[after.turn]) + offset, setup.colours) * setup.shapes + shape
-
-
-@compiled
-def note_kept(setup: Setup, after: Position, kept: Array) -> None:
-    for shape in range(setup.shapes):
-        best = same(-FAR)
-        for offset in range(setup.colours):
-            if after.hands[after.turn, tile_at(setup, after, offset, shape)]:
-                best = greater(best, worth(offset))
-        store(kept[shape], best)
-    kept[setup.shapes, 0] = after.hands[after.turn, setup.snake]
-
-
-@compiled
-def tally(board: Any, replied: Four, answered: Four, tiles: int) -> None:
+def tally(after: Any, replied: Lanes, answered: Lanes, unseen: Lanes) -> None:
     """Count the least changes that some unseen tiles can make."""
-    if tiles:
-        board.replies += tiles
-        for depth, change in enumerate((replied, answered)):
-            store(board.least[depth], lesser(four(board.least[depth]), change))
-            store(board.total[depth], plus(four(board.total[depth]), change, tiles))
+    tiles = where(replied < FAR // 2, unseen, 0)
+    store(after.replies, load(after.replies) + tiles)
+    for depth, change in enumerate((replied, answered)):
+        store(after.least[depth], lesser(load(after.least[depth]), where(tiles, change, FAR)))
+        store(after.total[depth], load(after.total[depth]) + change * tiles)
 
 
 @compiled
-def reply_with_frogs(
-    setup: Setup, after: Position, board: Any, shape: int, showing: int, covered: int
-) -> None:
-    ups, downs, replied = four(board.up), four(board.down), same(FAR)
-    for offset in range(MAX_COLOURS):
-        store(board.answered[offset], same(FAR))
+def reply_with_frogs(setup: Setup, after: Any, offset: int, shape: int, free: Lanes) -> None:
+    frogs, showing, covered = frogs_of(after, offset), load(after.showing), load(after.covered)
+    replied = (free & 0) + FAR
+    for colour in range(setup.colours):
+        store(after.answered[colour], FAR)
     for piece in range(setup.first_piece[shape], setup.first_piece[shape + 1]):
-        cells = setup.board & ~showing
+        cells = union(free)
         while cells:
             cell, cells = bits.lowest(cells), bits.without_lowest(cells)
-            flipped = setup.reach[piece, cell]
-            free = setup.board & ~(showing & ~flipped | covered & flipped | 1 << cell)
-            frogs = turned(ups, downs, flipped), turned(downs, ups, flipped)
-            leaving, hiding = answers(setup, board.kept, frogs[0], frogs[1], free, 1 << cell)
-            change = change_by(ups, downs, flipped)
+            flipped, is_legal = setup.reach[piece, cell], free & 1 << cell
+            left = where(is_legal, ~(showing & ~flipped | covered & flipped | 1 << cell) & setup.board, 0)
+            leaving, hiding = answers(setup, after, turned(frogs, flipped), left, 1 << cell)
+            change = where(is_legal, change_by(frogs, flipped), FAR)
             replied = lesser(replied, change)
-            for offset in range(MAX_COLOURS):
-                both = plus(change, greater(plus(leaving, worth(offset), 1), hiding), 1)
-                store(board.answered[offset], lesser(four(board.answered[offset]), both))
-    for offset in range(setup.colours):
-        unseen = after.pile[tile_at(setup, after, offset, shape)]
-        tally(board, plus(replied, worth(offset), 1), four(board.answered[offset]), unseen)
+            for colour in range(setup.colours):
+                both = change + greater(leaving + worth(colour, offset), hiding)
+                store(after.answered[colour], lesser(load(after.answered[colour]), both))
+    for colour in range(setup.colours):
+        unseen = load(after.unseen[colour * setup.shapes + shape])
+        tally(after, replied + worth(colour, offset), load(after.answered[colour]), unseen)
 
 
 @compiled
-def reply_with_snakes(setup: Setup, after: Position, board: Any, showing: int) -> None:
-    ups, downs, free, cells = four(board.up), four(board.down), setup.board & ~showing, showing
-    replied = answered = same(FAR)
+def reply_with_snakes(setup: Setup, after: Any, offset: int, free: Lanes, edible: Lanes) -> None:
+    (up, down, other_up, other_down), cells = frogs_of(after, offset), union(edible)
+    replied = answered = (free & 0) + FAR
     while cells:
         eaten, cells = 1 << bits.lowest(cells), bits.without_lowest(cells)
-        change = plus(same(0), margins(within(ups, eaten)), -1)
-        answer = answers(setup, board.kept, within(ups, ~eaten), downs, free | eaten, 0)[0]
-        replied, answered = lesser(replied, change), lesser(answered, plus(change, answer, 1))
-    tally(board, replied, answered, after.pile[setup.snake])
+        change = where(edible & eaten, count(other_up & eaten) - count(up & eaten), FAR)
+        answer = answers(setup, after, (up & ~eaten, down, other_up & ~eaten, other_down), free | eaten, 0)[0]
+        replied, answered = lesser(replied, change), lesser(answered, change + answer)
+    tally(after, replied, answered, load(after.unseen[setup.snake]))
+
+
+@compiled
+def note_kept(setup: Setup, after: Any, offset: int) -> None:
+    for shape in range(setup.shapes):
+        store(after.kept[shape], -FAR)
+        for colour in range(setup.colours):
+            held = where(load(after.held[colour * setup.shapes + shape]), worth(colour, offset), -FAR)
+            store(after.kept[shape], greater(load(after.kept[shape]), held))
 
 
 @compiled_apart
-def describe_replies(
-    setup: Setup, after: Position, boards: Array, showing: int, covered: int, facts: Array
-) -> None:
-    """Fill the last rows of each colour's `shapes` in `facts`: one for the reply, and one for the answer.
+def describe_replies(setup: Setup, after: Any, offset: int, rows: Array) -> None:
+    """Fill a colour's two rows: one for the reply, and one for the answer.
 
     Each has the worst margin, its sign, and the mean over the unseen tiles. The first ends with the mover's
     best change now, and the second with how far the answer differs from that.
     """
-    board, free = boards[0], setup.board & ~showing
-    note_kept(setup, after, board.kept)
-    board.replies = 0
+    is_late, showing = load(after.tiles_left) < ENDGAME + 1, load(after.showing)
+    frogs, free = frogs_of(after, offset), where(is_late, ~showing & setup.board, 0)
+    note_kept(setup, after, offset)
+    store(after.replies, 0)
     for depth in range(REPLY_ROWS):
-        store(board.least[depth], same(FAR))
-        store(board.total[depth], same(0))
-    for shape in range(setup.shapes if free else 0):
-        reply_with_frogs(setup, after, board, shape, showing, covered)
-    if after.pile[setup.snake] and showing:
-        reply_with_snakes(setup, after, board, showing)
-    leads, now = (
-        margins(four(board.up)),
-        answers(setup, board.kept, four(board.up), four(board.down), free, 0)[0],
+        store(after.least[depth], FAR)
+        store(after.total[depth], 0)
+    for shape in range(setup.shapes):
+        reply_with_frogs(setup, after, offset, shape, free)
+    reply_with_snakes(
+        setup, after, offset, free, where(is_late * load(after.unseen[setup.snake]), showing, 0)
     )
-    for offset in range(setup.colours):
-        rows, lead = facts[offset].shapes[setup.shapes :], leads[offset] if offset else 0
-        for depth in range(REPLY_ROWS):
-            worst = lead + (board.least[depth, offset] if board.replies else 0)
-            rows[depth, 0], rows[depth, 1] = worst, min(max(worst, -1), 1)
-            rows[depth, 2] = lead + board.total[depth, offset] * (1 / max(board.replies, 1))
-        rows[0, 3], rows[1, 3] = now[offset], rows[1, 0] - rows[0, 0] - now[offset]
+    lead = (count(frogs[0]) - count(frogs[2])) * is_late * int(offset > 0)
+    now, replies = answers(setup, after, frogs, free, 0)[0] * is_late, load(after.replies)
+    least = where(replies, load(after.least[0]), 0), where(replies, load(after.least[1]), 0)
+    for depth in range(REPLY_ROWS):
+        worst, tiles = lead + least[depth], greater(replies, 1)
+        store(rows[depth, 0], worst)
+        store(rows[depth, 1], lesser(greater(worst, -1), 1))
+        store(rows[depth, 2], (lead * tiles + load(after.total[depth])) / tiles)
+    store(rows[0, 3], now)
+    store(rows[1, 3], least[1] - least[0] - now)
