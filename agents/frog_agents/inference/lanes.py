@@ -30,7 +30,7 @@ def store(row: Array, lanes: Lanes | int) -> None:
 
 def count(sets: Lanes) -> Lanes:
     """The members of each set, which has a bit for each."""
-    return np.array([int(members).bit_count() for members in sets])
+    return np.bitwise_count(sets).astype(sets.dtype)
 
 
 def union(sets: Lanes) -> int:

@@ -236,7 +236,7 @@ def describe_tiles(setup: Setup, board: Board, after: Afterstates, offset: int, 
 
 @compiled
 def next_tile(setup: Setup, shape: int, frogs: Frogs, free: Lanes, rows: Array) -> None:
-    """The least and the most that the next tile's flips can change the frogs' margin, if it has this shape."""
+    """The least and the most that the next tile's flips can change the margin, if it has this shape."""
     least, most = where(free, FAR, 0), where(free, -FAR, 0)
     for piece in range(setup.first_piece[shape], setup.first_piece[shape + 1]):
         for cell in range(setup.cells):

@@ -235,7 +235,7 @@ def evaluate(
         for action in range(masks.shape[1]):
             legal[count], rated[action] = action, 0
             count += masks[row, action] != 0
-        # The guess may read the table as it stands, which takes the lane after the last move. So that is first.
+        # The guess may read the table as it stands, in the lane after the last move: so begin at the end.
         legal[count], lanes = setup.actions, count + reads_table
         for first in range(max(lanes - 1, 0) // LANES * LANES, -1, -LANES):
             moves, actions = min(LANES, count - first), legal[first : min(first + LANES, lanes)]
