@@ -6,12 +6,14 @@ import frog_agents
 import frog_envs
 from frog_agents.games.flip_over_frog.afterstates import ColourFacts, TableFacts
 from frog_agents.games.flip_over_frog.describer import Describer
+from frog_agents.games.flip_over_frog.endgame import can_solve
 from frog_agents.games.flip_over_frog.network import FrogNetwork
 from frog_envs.engine.structs import dtype_of
 
 LARGEST = [{"name": name, "arrows": ["N", "SE"], "count": 8} for name in "abcd"]
 RULES = [
     {},
+    {"size": 3, "colours": 3, "snakes": 12, "hand": 4},
     {"players": 4, "tiles": "rotating"},
     {"players": 3, "colours": 3, "memory": False},
     {"size": 2, "colours": 2, "snakes": 16, "hand": 1},
@@ -82,9 +84,10 @@ def test_the_secret_to_guess_is_the_rivals_colours(players, colours):
         assert ((backed[0] + 1 + deal) % colours).tolist() == backed[1:].tolist()
 
 
-def test_the_lookahead_is_what_playing_out_two_moves_gives():
+def test_the_lookahead_is_what_playing_out_the_moves_gives():
     game = frog_envs.load("flip_over_frog", rematches=0)
     agent, describer, checked = frog_agents.load("expert", game, 0), Describer(game, True), 0
+    outcomes = set()
 
     def leads(state, seat, *choices):
         """Over each other colour, after as many moves as there are choices."""
@@ -107,9 +110,22 @@ def test_the_lookahead_is_what_playing_out_two_moves_gives():
                 state, seat, seen = batch.state(0), batch.player[0], torch.from_numpy(batch.observations)
                 for move in state.legal_moves()[::3]:
                     action, after = torch.tensor([state.action_of(move)]), played(state, move)
-                    counts = compiled_counts(describer, seen, torch.tensor([0]), action)[1][1:, 0].numpy()
-                    assert counts[:, -8].tolist() == leads(after, seat, np.min).tolist()
-                    assert counts[:, -4].tolist() == leads(after, seat, np.min, np.max).tolist()
+                    table, colours = compiled_counts(describer, seen, torch.tensor([0]), action)
+                    table, counts = named(table[0], TableFacts), colours[1:, 0].numpy()
+                    assert counts[:, -9].tolist() == leads(after, seat, np.min).tolist()
+                    assert counts[:, -5].tolist() == leads(after, seat, np.min, np.max).tolist()
+                    if after.position.hand_size.sum() <= 4 and table.free <= 8:
+                        best_play = leads(after, seat, np.min, np.max, np.min, np.max)
+                        assert counts[:, -1].tolist() == np.sign(best_play).tolist()
+                        outcomes |= set(counts[:, -1].tolist())
+                    else:
+                        assert not counts[:, -1].any()
                     checked += 1
             batch.step(agent.act_batch(batch.observations, batch.masks))
-    assert checked > 30
+    assert checked > 30 and outcomes == {-1, 0, 1}
+
+
+def test_an_ending_is_solved_only_where_both_hands_are_known_and_moves_are_few():
+    assert all(can_solve(frog_envs.load("flip_over_frog", **rules)) for rules in ({}, {"size": 3, "hand": 6}))
+    for rules in ({"players": 3}, {"memory": False}, {"hand": 2}, {"size": 5}, {"tiles": "rotating"}):
+        assert not can_solve(frog_envs.load("flip_over_frog", **rules))

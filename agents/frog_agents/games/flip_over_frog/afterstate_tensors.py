@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from frog_agents.games.flip_over_frog.afterstates import EXPOSURES, FEW, Board
+from frog_agents.games.flip_over_frog.endgame import MOST_FREE, SOLVED_TILES
+from frog_agents.games.flip_over_frog.endgame_tensors import EndgameTensors
 from frog_agents.games.flip_over_frog.replies import ENDGAME
 from frog_agents.games.flip_over_frog.reply_tensors import ReplyTensors
 from frog_envs import Game
@@ -53,6 +55,7 @@ class AfterstateTensors(nn.Module):
         self.replies = (
             ReplyTensors(self.reach.numpy(), self.first_piece, self.colours) if board.lookahead else None
         )
+        self.endgame = EndgameTensors(self.replies) if self.replies and board.solves else None
 
     def _planes(self, sets: Array | int) -> Array:
         return np.asarray(sets)[..., None] >> np.arange(self.cells) & 1
@@ -77,15 +80,13 @@ class AfterstateTensors(nn.Module):
         table = [*self._table(field, showing, covered, safe, tiles_left), ranges[:, -1].flatten(1)]
         ahead = []
         if self.replies:
-            is_late = (tiles_left[:, 0] <= ENDGAME).float()
-            # The first move always goes along, since onnxruntime 1.20 cannot multiply an empty batch.
-            late = (is_late + (torch.arange(up.shape[0], device=up.device) == 0).float()).nonzero()[:, 0]
             parts = (up, down, showing, covered, field["hand"], field["unseen"])
-            found = self.replies(*(each.index_select(0, late) for each in parts))
-            ahead = [
-                up.new_zeros(up.shape[0], *found.shape[1:]).index_put_((late,), found)
-                * is_late[:, None, None]
-            ]
+            ahead.append(_only_for(tiles_left <= ENDGAME, self.replies, *parts))
+        if self.endgame:
+            is_solved = (tiles_left <= SOLVED_TILES) & (_count(1 - showing) <= MOST_FREE)
+            # The first move is worked out even if it is not wanted, so then it must have no tiles to play.
+            hands = (field[name] * is_solved.float() for name in ("hand", "unseen"))
+            ahead.append(_only_for(is_solved, self.endgame, up, down, *hands))
         return torch.cat(table, 1), torch.cat([*frogs, deeds, shapes, *ahead], 2).transpose(0, 1)
 
     def _play(self, field: dict[str, Tensor], actions: Tensor) -> tuple[Tensor, ...]:
@@ -145,6 +146,15 @@ class AfterstateTensors(nn.Module):
             _count(only_down * up[:, :1]),
             _count(only_up * down[:, :1]),
         ]
+
+
+def _only_for(wanted: Tensor, counter: nn.Module, *parts: Tensor) -> Tensor:
+    """The counter's results for the wanted moves, and 0 for the rest."""
+    moves, marks = wanted.shape[0], wanted.float()
+    # The first move always goes along, since onnxruntime 1.20 cannot multiply an empty batch.
+    rows = (marks[:, 0] + (torch.arange(moves, device=marks.device) == 0).float()).nonzero()[:, 0]
+    found = counter(*(each.index_select(0, rows) for each in parts))
+    return found.new_zeros(moves, *found.shape[1:]).index_put_((rows,), found) * marks[:, :, None]
 
 
 def _count(cells: Tensor) -> Tensor:

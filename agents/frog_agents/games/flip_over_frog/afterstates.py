@@ -8,6 +8,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
+from frog_agents.games.flip_over_frog.endgame import describe_endgame
 from frog_agents.games.flip_over_frog.replies import (
     ENDGAME,
     FAR,
@@ -44,6 +45,7 @@ class Board(Protocol):
     corners: Int
     middle: Int
     lookahead: Int
+    solves: Int
 
 
 class Afterstates(Protocol):
@@ -94,8 +96,8 @@ class ColourFacts(Protocol):
     over_own: Count
     deeds: Annotated[Array, np.float32, 3, LANES]  # placed, raised and lowered by the mover, for all to see
     # Held, unseen, and the least and most that its flips add to the mover's lead (for its own colour: score).
-    # With lookahead, the counts of `replies` follow the game's last shape.
-    shapes: Annotated[Array, np.float32, MAX_SHAPES + REPLY_ROWS, 4, LANES]
+    # With lookahead, the counts of `replies` follow the game's last shape, and then that of `endgame`.
+    shapes: Annotated[Array, np.float32, MAX_SHAPES + REPLY_ROWS + 1, 4, LANES]
 
 
 @compiled_apart
@@ -232,6 +234,8 @@ def describe_tiles(setup: Setup, board: Board, after: Afterstates, offset: int, 
         next_tile(setup, shape, frogs_of(after, offset), free, rows[shape, 2:])
     if board.lookahead:
         describe_replies(setup, after, offset, rows[setup.shapes :])
+    if board.solves:
+        describe_endgame(setup, after, offset, rows[setup.shapes + REPLY_ROWS, 0])
 
 
 @compiled

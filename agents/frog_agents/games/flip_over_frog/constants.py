@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from frog_agents.games.flip_over_frog.afterstates import Afterstates, Board, ColourFacts, TableFacts
+from frog_agents.games.flip_over_frog.endgame import can_solve
+from frog_agents.games.flip_over_frog.replies import REPLY_ROWS
 from frog_agents.inference.dense import aligned_zeros
 from frog_agents.inference.lanes import LANES
 from frog_envs import FrogError, Game
@@ -16,7 +18,9 @@ from frog_envs.engine.structs import Array, dtype_of, new_structs
 from frog_envs.errors import shown
 
 CLUES = 11  # from a rival's deeds
-_REPLY_UNITS = np.array([(0, 2), (0, 1), (0, 2), (1, 1), (0, 2), (0, 1), (0, 2), (0, 1)], np.float32)
+_LOOKAHEAD_UNITS = np.array(
+    [(0, 2), (0, 1), (0, 2), (1, 1), (0, 2), (0, 1), (0, 2), (0, 1), (0, 0.5)], np.float32
+)
 _WIDE = dtype_of(Afterstates)
 _NARROW = np.dtype((np.record, [(name, np.int16, _WIDE[name].shape) for name in _WIDE.names or ()]))
 
@@ -24,7 +28,7 @@ _NARROW = np.dtype((np.record, [(name, np.int16, _WIDE[name].shape) for name in 
 def new_board(game: Game, lookahead: bool) -> Array:
     boards, size = new_structs(Board), game.options.size
     borders = [sum(place in (0, size - 1) for place in divmod(cell, size)) for cell in range(size**2)]
-    boards["lookahead"] = lookahead
+    boards["lookahead"], boards["solves"] = lookahead, lookahead and can_solve(game)
     boards["flips"] = np.bitwise_or.reduce(game.engine.setup.reach, axis=0)
     for name, wanted in (("middle", 0), ("corners", 2)):
         boards[name] = sum(1 << cell for cell, count in enumerate(borders) if count == wanted)
@@ -82,7 +86,7 @@ def count_units(game: Game, lookahead: bool) -> tuple[Array, Array]:
     }
     by_colour = _units(ColourFacts, colour, len(options.tiles))
     return _units(TableFacts, table, len(options.tiles)), np.vstack(
-        [by_colour, _REPLY_UNITS[: 8 * lookahead]]
+        [by_colour, _LOOKAHEAD_UNITS[: (4 * REPLY_ROWS + can_solve(game)) * lookahead]]
     )
 
 
