@@ -125,6 +125,10 @@ class Batch:
         if self.histories is None:
             self.histories = Histories(self.game, self.positions, *self._modes[1:])
 
+    def keep_to_one_thread(self) -> None:
+        """After a step the pool's threads spin for milliseconds, on cores that a network has more use for."""
+        self._threads = 1
+
     def set_luck(self, generator_states: Array, where: ArrayLike | None = None) -> None:
         """Give the games these generator states, by game. Games with equal ones meet the same luck."""
         chosen = self._chosen(where)

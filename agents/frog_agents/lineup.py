@@ -7,6 +7,7 @@ import numpy as np
 
 from frog_agents.agent import AgentLike
 from frog_agents.loading import name_of
+from frog_agents.neural.agent import MemoryAgent, PolicyAgent
 from frog_agents.player import Player
 from frog_envs import Batch, Game
 from frog_envs.engine.structs import Array
@@ -79,6 +80,8 @@ class Lineup(Roster):
         self.players, self.seating[:] = kept, np.array([*moved, CALLER])[self.seating]
         if any(player.reads_text for player in kept):
             self.batch.keep_histories()
+        if any(isinstance(player.agent, PolicyAgent | MemoryAgent) for player in kept):
+            self.batch.keep_to_one_thread()
 
     def seat(self, rows: Array, seating: Array) -> None:
         """Seat agents at new games, of which they remember nothing."""

@@ -50,7 +50,8 @@ class Learner(Trainee):
     def collect(self, is_stopping: Callable[[], bool]) -> None:
         """Play `rollout` moves in every game, or fewer if the budget ends first."""
         rollout, batch, settings = self.rollout, self.games.batch, self.settings
-        rollout.first_memory[:] = self.memory
+        rollout.first_memory[:], policy = self.memory, Policy(self.game, self.network)
+        self._opinion = (policy.compiled() or policy).opinion  # the weights stay as they are until the update
         for step in range(settings.rollout):
             rows, probabilities, ratings, memory = self._look(step)
             rollout.observations[step] = batch.observations
@@ -78,7 +79,7 @@ class Learner(Trainee):
         if self.settings.algorithm == "sarsa":
             self.rollout.secrets[step] = secrets = self.rater.secrets(batch.positions)
             told = [secrets[rows]] if self.settings.hindsight else []
-            probabilities, values, ratings, _ = Policy(self.game, self.network).opinion(*seen, *told)
+            probabilities, values, ratings, _ = self._opinion(*seen, *told)
         else:
             (probabilities, values, *memory), ratings = consult(self.network, *seen, *memory), np.empty(0)
         self.rollout.seats[step], self.rollout.values[step, rows] = seats, values

@@ -1,16 +1,20 @@
 """`sarsa` on several cores: the next rollout is played while the last is learnt from."""
 
 import copy
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
+from frog_envs.engine.structs import Array
+from frog_envs.engine.threads import limited_to
 from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.supervisor import Supervisor
 
 
 class OverlappingLearner(Learner):
     """A twin plays with the weights of one update ago, whichever thread is faster, so runs repeat."""
+
+    update: Future[dict[str, float]] | None = None  # the twin's: what is being learnt while it plays
 
     def learn(self, supervisor: Supervisor) -> None:
         twin, budget = copy.copy(self), self.settings.steps or np.inf
@@ -24,9 +28,15 @@ class OverlappingLearner(Learner):
                     if twin.steps == self.steps:
                         twin.collect(supervisor.is_stopping)
                     self.steps, self.rollout, twin.rollout = twin.steps, twin.rollout, self.rollout
-                    update = updater.submit(self.improve)
+                    twin.update = updater.submit(self.improve)
                     if twin.steps < budget:
                         twin.collect(supervisor.is_stopping)
-                    losses = update.result()
+                    losses = twin.update.result()
                 self.require_sanity(losses, self.games.batch.observations, self.games.batch.masks)
                 supervisor.log(losses)
+
+    def _look(self, step: int) -> tuple[Array, Array, Array, list[Array]]:
+        """Leave the update its core: if it must wait for one while it holds the GIL, every thread waits."""
+        is_learning = self.update is not None and not self.update.done()
+        with limited_to(self.settings.threads - is_learning):
+            return super()._look(step)
