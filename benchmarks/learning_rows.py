@@ -112,7 +112,7 @@ ROWS = [
 LONG_ROWS = [
     Row("learning", f"train {FROG}", 10, FIRST),
     Row("exploits", f"exploit {FROG} {FIRST}", 0.5, seeds=1),
-    Row("exploits", f"exploit {FROG} pretrained --search-games 120", 0.5, seeds=1),
+    Row("exploits", f"exploit {FROG} pretrained --search-games 1200", 0.5, seeds=1),
     Row("exploits", f"exploit {RACE} pretrained --search-games 1200", 0.5, seeds=1),
 ]
 

@@ -8,7 +8,7 @@ from frog_envs.engine.counts import put
 from frog_envs.engine.structs import Array
 from frog_envs.games.flip_over_frog import rules
 from frog_envs.games.flip_over_frog.options import Options
-from frog_envs.games.flip_over_frog.position import NO_COLOUR, Position, Setup
+from frog_envs.games.flip_over_frog.position import MAX_COLOURS, NO_COLOUR, Position, Setup
 
 MOST_FLIPS = 20  # `raised` and `lowered` count no further, so that usual values are not scaled to nothing
 
@@ -98,11 +98,12 @@ def write_table(setup: Setup, position: Position, seat: int, own: int, observati
         frogs = position.up[wrapped(own + offset, setup.colours)]
         bits.mark(frogs, observation, at.face_up + offset * setup.cells)
     bits.mark(rules.any_colour(position.down), observation, at.covered)
+    hand, unseen, held = at.hand, at.unseen, position.hands[seat]
     for tile in range(setup.snake + 1):
         index = seen_tile(setup, own, tile)
         elsewhere = position.unplayed[tile] if setup.memory else not_showing(setup, position, tile)
-        put(setup, observation, at.hand + index, position.hands[seat, tile])
-        put(setup, observation, at.unseen + index, elsewhere - position.hands[seat, tile])
+        put(setup, observation, hand + index, held[tile])
+        put(setup, observation, unseen + index, elsewhere - held[tile])
 
 
 @compiled
@@ -117,12 +118,17 @@ def not_showing(setup: Setup, position: Position, tile: int) -> int:
 
 @compiled
 def write_memories(setup: Setup, position: Position, seat: int, own: int, observation: Array) -> None:
-    at = setup.at
-    for colour_offset in range(setup.colours):
-        colour = wrapped(own + colour_offset, setup.colours)
-        bits.mark(position.down[colour], observation, at.face_down + colour_offset * setup.cells)
-        for offset in range(setup.players):
-            other, index = wrapped(seat + offset, setup.players), offset * setup.colours + colour_offset
-            put(setup, observation, at.placed + index, position.placed[other, colour])
-            put(setup, observation, at.raised + index, min(position.raised[other, colour], MOST_FLIPS))
-            put(setup, observation, at.lowered + index, min(position.lowered[other, colour], MOST_FLIPS))
+    # Locals, or each would be read again after every write, which might have changed it.
+    at, colours = setup.at, setup.colours
+    face_down, placed, raised, lowered = at.face_down, at.placed, at.raised, at.lowered
+    for offset in range(colours):
+        bits.mark(
+            position.down[wrapped(own + offset, colours)], observation, face_down + offset * setup.cells
+        )
+    for offset in range(setup.players):
+        other = np.uint64(wrapped(seat + offset, setup.players))
+        for colour in range(min(colours, MAX_COLOURS)):  # a known bound lets the loop be unrolled
+            index = offset * colours + wrapped(colour - own, colours)
+            put(setup, observation, placed + index, position.placed[other, colour])
+            put(setup, observation, raised + index, min(position.raised[other, colour], MOST_FLIPS))
+            put(setup, observation, lowered + index, min(position.lowered[other, colour], MOST_FLIPS))
