@@ -10,6 +10,7 @@ import frog_envs
 from frog_agents.games.flip_over_frog.inference import secret_of
 from frog_agents.inference import compiled
 from frog_agents.inference.choosing import compiled_from_torch
+from frog_agents.lineup import Lineup
 from frog_agents.neural.building import new_network
 from frog_agents.neural.checkpoint import Architecture
 from frog_agents.neural.forward import forward, torch_opinion
@@ -102,3 +103,16 @@ def test_both_forms_number_the_secrets_alike(players):
     batch.step(batch.masks.argmax(1))
     found = [secret_of(game.engine.setup, position, position["player"]) for position in batch.positions]
     assert found == shaken(game, "own", 2, 1).secrets(batch.positions).tolist()
+
+
+@pytest.mark.parametrize(("agent", "wanted"), [("greedy", 2), ("pretrained", 1)])
+def test_a_batch_leaves_the_other_cores_to_a_seated_network(agent, wanted, monkeypatch):
+    used = []
+    monkeypatch.setattr("frog_envs.batch.thread_count", lambda _: 2)
+    monkeypatch.setattr(
+        "frog_envs.batch.spread", lambda _, __, threads, rows, *work: used.append(threads) or rows
+    )
+    batch = frog_envs.Batch(frog_envs.load("flip_over_frog"), 512, 0)
+    Lineup(batch, [agent])
+    batch.step(batch.masks.argmax(1))
+    assert used == [wanted]
