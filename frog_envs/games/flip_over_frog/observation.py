@@ -99,11 +99,13 @@ def write_table(setup: Setup, position: Position, seat: int, own: int, observati
         bits.mark(frogs, observation, at.face_up + offset * setup.cells)
     bits.mark(rules.any_colour(position.down), observation, at.covered)
     hand, unseen, held = at.hand, at.unseen, position.hands[seat]
-    for tile in range(setup.snake + 1):
-        index = seen_tile(setup, own, tile)
-        elsewhere = position.unplayed[tile] if setup.memory else not_showing(setup, position, tile)
-        put(setup, observation, hand + index, held[tile])
-        put(setup, observation, unseen + index, elsewhere - held[tile])
+    snake, shift, memory = setup.snake, own * setup.shapes, setup.memory
+    for index in range(snake + 1):
+        tile = np.uint64(wrapped(index + shift, snake) if index < snake else snake)
+        count = held[tile]
+        elsewhere = position.unplayed[tile] if memory else not_showing(setup, position, tile)
+        put(setup, observation, hand + index, count)
+        put(setup, observation, unseen + index, elsewhere - count)
 
 
 @compiled
@@ -127,8 +129,8 @@ def write_memories(setup: Setup, position: Position, seat: int, own: int, observ
         )
     for offset in range(setup.players):
         other = np.uint64(wrapped(seat + offset, setup.players))
-        for colour in range(min(colours, MAX_COLOURS)):  # a known bound lets the loop be unrolled
-            index = offset * colours + wrapped(colour - own, colours)
+        for column in range(min(colours, MAX_COLOURS)):  # a known bound lets the loop be unrolled
+            index, colour = offset * colours + column, np.uint64(wrapped(own + column, colours))
             put(setup, observation, placed + index, position.placed[other, colour])
             put(setup, observation, raised + index, min(position.raised[other, colour], MOST_FLIPS))
             put(setup, observation, lowered + index, min(position.lowered[other, colour], MOST_FLIPS))

@@ -56,7 +56,11 @@ def move_of(setup: Setup, position: Position, action: int) -> int:
 
 @compiled
 def mark_legal(setup: Setup, position: Position, mask: Array) -> None:
-    for action in range(setup.actions):
+    if position.phase == Phase.JUMP:
+        for aim in range(setup.move.keep):
+            mask[aim] = 1
+        return
+    for action in range(setup.move.keep, setup.actions):
         mask[action] = rules.is_legal(setup, position, move_of(setup, position, action))
 
 

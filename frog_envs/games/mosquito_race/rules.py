@@ -1,5 +1,6 @@
 """The rules of Mosquito Race. `position` explains how moves and outcomes are numbered."""
 
+from frog_envs.engine import bits
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.structs import CHANCE, MAX_PLAYERS, NOBODY, OVER, Array
 from frog_envs.games.mosquito_race.position import CARD_KINDS, START, Card, Phase, Position, Setup
@@ -47,13 +48,16 @@ def pad_reached(setup: Setup, position: Position, seat: int, hops: int) -> int:
     occupied = 0
     for other in range(setup.players):
         occupied |= 1 << int(position.pawn[other])
-    pad, direction, left = int(position.pawn[seat]), 1 if hops > 0 else -1, abs(hops)
-    while left > 0:
-        pad += direction
-        if pad <= START or pad >= setup.finish:
-            return min(max(pad, START), setup.finish)
-        left -= 1 - (occupied >> pad & 1)
-    return pad
+    pad = int(position.pawn[seat])
+    unhindered = pad + int(hops)
+    reached = min(max(unhindered, START), setup.finish)
+    # Each rival that is passed adds a hop, which may pass another. A walk would mispredict its end.
+    for _ in range(setup.players - 1):
+        if hops > 0:
+            reached = min(unhindered + bits.count(occupied & ((2 << reached) - (2 << pad))), setup.finish)
+        else:
+            reached = max(unhindered - bits.count(occupied & ((1 << pad) - (1 << reached))), START)
+    return reached
 
 
 @compiled

@@ -1,10 +1,13 @@
 """Each rule and card on a sketched track: start, pads and finish, with seats' numbers for their pawns."""
 
+import random
+
 import pytest
 
 import frog_envs
 from envs_support import CARDS, counts, play
 from frog_envs import CHANCE
+from frog_envs.games.mosquito_race.rules import pad_reached
 
 
 def race(sketch, *hands, flowers=None, **rules):
@@ -76,6 +79,20 @@ def test_a_jump_scatters(rules, move, odds):
 )
 def test_a_pawn_hops_over_occupied_pads_and_needs_no_exact_count(before, landing, after):
     assert pawns(play(race(before), f"aim 1, {landing}")) == after
+
+
+@pytest.mark.parametrize("players", [2, 3, 4])
+@pytest.mark.parametrize("pads", [4, 60])
+def test_a_crowd_is_hopped_over_either_way_and_at_both_ends_of_the_track(players, pads):
+    game = frog_envs.load("mosquito_race", players=players, track=[0] * pads)
+    position, finish, luck = game.new_state().position, pads + 1, random.Random(0)
+    for _ in range(300):
+        first = luck.choice([0, finish - 5])
+        position.pawn[:players] = places = [luck.randint(first, first + 5) for _ in range(players)]
+        ahead = [pad for pad in range(places[0] + 1, finish) if pad not in places] + [finish] * 12
+        behind = [pad for pad in range(places[0] - 1, 0, -1) if pad not in places] + [0] * 3
+        reached = [pad_reached(game.engine.setups[0], position, 0, hops) for hops in (1, 2, 3, 12, -3)]
+        assert reached == [*ahead[:3], ahead[11], behind[2]], places
 
 
 def test_each_flower_gives_a_card_and_a_card_just_drawn_may_be_played():
