@@ -101,9 +101,9 @@ def write_table(setup: Setup, position: Position, seat: int, own: int, observati
     hand, unseen, held = at.hand, at.unseen, position.hands[seat]
     snake, shift, memory = setup.snake, own * setup.shapes, setup.memory
     for index in range(snake + 1):
-        tile = np.uint64(wrapped(index + shift, snake) if index < snake else snake)
-        count = held[tile]
-        elsewhere = position.unplayed[tile] if memory else not_showing(setup, position, tile)
+        tile = wrapped(index + shift, snake) if index < snake else snake
+        count = held[np.uint64(tile)]
+        elsewhere = position.unplayed[np.uint64(tile)] if memory else not_showing(setup, position, tile)
         put(setup, observation, hand + index, count)
         put(setup, observation, unseen + index, elsewhere - count)
 
