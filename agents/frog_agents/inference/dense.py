@@ -7,11 +7,12 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from frog_agents.inference.lanes import spread
-from frog_envs.engine.compiler import compile_with, compiled_apart
+from frog_agents.inference.lanes import LANES, load, nonzero, spread
+from frog_envs.engine import bits
+from frog_envs.engine.compiler import compile_with, compiled, compiled_apart
 from frog_envs.engine.structs import Array, intrinsic, overload
 
-ROWS, UNITS = 4, 32
+ROWS, UNITS = 4, LANES
 RELU, LINEAR = np.float32(0), np.float32(-np.inf)
 
 
@@ -37,7 +38,7 @@ def aligned_zeros(*shape: int) -> Array:
 
 def block(
     matrix: Array,
-    count: int,
+    live: Array,
     bias: Array,
     inputs: Array,
     start: Array,
@@ -46,9 +47,9 @@ def block(
     unit: int,
     floor: Any,
 ) -> None:
-    """`layer` for ROWS rows and UNITS units."""
+    """`layer` for ROWS rows and UNITS units, from the inputs that `live` lists."""
     rows, units = slice(row, row + ROWS), slice(unit, unit + UNITS)
-    sums = start[rows, units] + bias[units] + inputs[rows, :count] @ matrix[:count, units]
+    sums = start[rows, units] + bias[units] + inputs[rows, live] @ matrix[live, units]
     out[rows, units] = np.maximum(sums, floor)
 
 
@@ -56,7 +57,7 @@ def block(
 def _block(
     typing_context: Any,
     matrix: Any,
-    count: Any,
+    live: Any,
     bias: Any,
     inputs: Any,
     start: Any,
@@ -95,10 +96,12 @@ def _block(
             cgutils.alloca_once_value(builder, builder.fadd(biases, builder.load(units(4, each), align=4)))
             for each in rows
         ]
-        with cgutils.for_range(builder, values[1]) as loop:
-            weights = builder.load(units(0, loop.index), align=4)
+        listed = context.make_array(live)(context, builder, values[1]).nitems
+        with cgutils.for_range(builder, listed) as loop:
+            index = builder.load(address(1, loop.index))
+            weights = builder.load(units(0, index), align=4)
             for each, total in zip(rows, sums, strict=True):
-                factor = spread(builder, builder.load(address(3, each, loop.index)), size)
+                factor = spread(builder, builder.load(address(3, each, index)), size)
                 builder.store(builder.call(multiply_add, [factor, weights, builder.load(total)]), total)
         least = spread(builder, values[7], size)
         for each, total in zip(rows, sums, strict=True):
@@ -108,33 +111,86 @@ def _block(
 
     if all(each.layout == "C" and each.dtype == types.float32 for each in (matrix, bias, start, out)):
         place = types.UniTuple(types.int64, 2)
-        return types.void(matrix, types.int64, bias, inputs, start, out, place, types.float32), generate
+        return types.void(matrix, live, bias, inputs, start, out, place, types.float32), generate
     return None
 
 
 @overload(block, jit_options={"_nrt": False, "forceinline": True})
 def _block_in_vectors(
-    matrix: Any, count: Any, bias: Any, inputs: Any, start: Any, out: Any, row: Any, unit: Any, floor: Any
+    matrix: Any, live: Any, bias: Any, inputs: Any, start: Any, out: Any, row: Any, unit: Any, floor: Any
 ) -> Any:
     def implementation(
-        matrix: Any, count: Any, bias: Any, inputs: Any, start: Any, out: Any, row: Any, unit: Any, floor: Any
+        matrix: Any, live: Any, bias: Any, inputs: Any, start: Any, out: Any, row: Any, unit: Any, floor: Any
     ) -> Any:
-        _block(matrix, count, bias, inputs, start, out, (row, unit), floor)
+        _block(matrix, live, bias, inputs, start, out, (row, unit), floor)
 
     return implementation
 
 
 @compiled_apart
 def layer(
-    matrix: Array, shape: Array, bias: Array, inputs: Array, start: Array, out: Array, rows: int, floor: Any
+    matrix: Array,
+    shape: Array,
+    bias: Array,
+    inputs: Array,
+    start: Array,
+    out: Array,
+    rows: int,
+    floor: Any,
+    live: Array,
 ) -> None:
     """`out = max(start + bias + inputs @ matrix, floor)`. The arrays must have room for whole blocks.
 
-    A row's result does not depend on the other rows, so neither batching nor threads change it.
+    Inputs that are 0 in every row are skipped, and `live` is room to list the others. That changes no sum,
+    so a row's result does not depend on the other rows, and neither batching nor threads change it.
     """
-    for unit in range(0, shape[1], UNITS):
+    listed = 0
+    for first in range(0, shape[0], LANES):
+        found = 0
+        for row in range(rows):
+            found |= nonzero(load(inputs[row, first : first + LANES]))
+        found &= (1 << min(int(shape[0]) - first, LANES)) - 1
+        while found:
+            live[listed] = first + bits.lowest(found)
+            listed, found = listed + 1, bits.without_lowest(found)
+    _blocks(matrix, live[:listed], shape[1], bias, inputs, start, out, rows, floor)
+
+
+@compiled_apart
+def layer_on_lanes(
+    matrix: Array,
+    shape: Array,
+    bias: Array,
+    inputs: Array,
+    start: Array,
+    out: Array,
+    rows: int,
+    floor: Any,
+    live: Array,
+) -> None:
+    """`layer` for inputs that lie the other way round, each with a lane for every row."""
+    listed = 0
+    for index in range(shape[0]):
+        live[listed] = index
+        listed += nonzero(load(inputs[index])) & (1 << rows) - 1 != 0
+    _blocks(matrix, live[:listed], shape[1], bias, inputs.T, start, out, rows, floor)
+
+
+@compiled
+def _blocks(
+    matrix: Array,
+    live: Array,
+    units: int,
+    bias: Array,
+    inputs: Array,
+    start: Array,
+    out: Array,
+    rows: int,
+    floor: Any,
+) -> None:
+    for unit in range(0, units, UNITS):
         for row in range(0, rows, ROWS):
-            block(matrix, shape[0], bias, inputs, start, out, row, unit, floor)
+            block(matrix, live, bias, inputs, start, out, row, unit, floor)
 
 
 def _dot(first: Array, second: Array, count: int) -> float:

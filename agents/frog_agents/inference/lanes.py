@@ -37,6 +37,11 @@ def union(sets: Lanes) -> int:
     return int(np.bitwise_or.reduce(sets))
 
 
+def nonzero(lanes: Lanes) -> int:
+    """The set of the lanes that do not hold 0. A NaN is among them."""
+    return sum(1 << int(lane) for lane in np.flatnonzero(lanes))
+
+
 def lesser(first: Lanes, second: Lanes | int) -> Lanes:
     return np.minimum(first, second)
 
@@ -99,6 +104,13 @@ def _as_floats(builder: Any, vector: Any) -> Any:
     return vector if vector.type == floats else builder.sitofp(vector, floats)
 
 
+def _nonzero(builder: Any, vector: Any) -> Any:
+    compare = builder.fcmp_unordered if vector.type.element == ir.FloatType() else builder.icmp_signed
+    return builder.zext(
+        builder.bitcast(compare("!=", vector, vector.type(None)), ir.IntType(LANES)), ir.IntType(64)
+    )
+
+
 def _address(context: Any, builder: Any, kind: Any, row: Any) -> Any:
     vector = context.get_value_type(LanesType(kind.dtype))
     return builder.bitcast(context.make_array(kind)(context, builder, row).data, vector.as_pointer())
@@ -146,6 +158,7 @@ _lanewise(
     lambda b, x: b.zext(_call(b, "vector.reduce.or", x.type.element, x), ir.IntType(64)),
     types.int64,
 )
+_lanewise(nonzero, 1, _nonzero, types.int64)
 _lanewise(lesser, 2, lambda b, x, y: b.select(b.icmp_signed("<", x, y), x, y))
 _lanewise(greater, 2, lambda b, x, y: b.select(b.icmp_signed(">", x, y), x, y))
 _lanewise(where, 3, lambda b, test, x, y: b.select(b.icmp_signed("!=", test, test.type(None)), x, y))

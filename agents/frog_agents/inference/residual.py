@@ -32,16 +32,24 @@ class CompiledMlp(CompiledNetwork):
     def _first_layer(self, weights: Weights, width: int) -> tuple[Array, Array]:
         return weights.layer("first", self.game.observation_size, width)
 
-    def _new_scratch(self) -> Array:
-        return aligned_zeros(3, ROWS_AT_ONCE, padded(self.shapes.max()))
+    def _new_scratch(self) -> tuple[Array, Array]:
+        widest = padded(self.shapes.max())
+        return aligned_zeros(3, ROWS_AT_ONCE, widest), np.zeros(widest, np.int64)
 
     def _run(self, scratch: Any, *arrays: Array) -> None:
-        evaluate(self.planes, self.shapes, scratch, *arrays[:4])
+        evaluate(self.planes, self.shapes, *scratch, *arrays[:4])
 
 
 @compiled
 def evaluate(
-    planes: Array, shapes: Array, work: Array, seen: Array, masks: Array, probabilities: Array, values: Array
+    planes: Array,
+    shapes: Array,
+    work: Array,
+    live: Array,
+    seen: Array,
+    masks: Array,
+    probabilities: Array,
+    values: Array,
 ) -> None:
     zeros, hidden, out = work[0], work[1], work[2]
     for first in range(0, len(seen), ROWS_AT_ONCE):
@@ -50,13 +58,13 @@ def evaluate(
             source, target = seen[first + row], out[row]
             for index in range(source.size):
                 target[index] = source[index]
-        layer(planes[0], shapes[0], planes[0, -1], out, zeros, hidden, rows, RELU)
+        layer(planes[0], shapes[0], planes[0, -1], out, zeros, hidden, rows, RELU, live)
         for at in range(1, len(planes) - 1):
-            layer(planes[at], shapes[at], planes[at, -1], hidden, zeros, out, rows, RELU)
+            layer(planes[at], shapes[at], planes[at, -1], hidden, zeros, out, rows, RELU, live)
             for row in range(rows):
                 for unit in range(shapes[at, 1]):
                     hidden[row, unit] += out[row, unit]
-        layer(planes[-1], shapes[-1], planes[-1, -1], hidden, zeros, out, rows, LINEAR)
+        layer(planes[-1], shapes[-1], planes[-1, -1], hidden, zeros, out, rows, LINEAR, live)
         for row in range(rows):
             softmax(out[row], masks[first + row], 1.0, probabilities[first + row])
             values[first + row] = out[row, masks.shape[1]]

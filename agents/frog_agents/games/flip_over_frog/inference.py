@@ -18,7 +18,7 @@ from frog_agents.games.flip_over_frog.constants import (
     new_lanes,
 )
 from frog_agents.inference.compiled import LEAST_TEMPERATURE, CompiledNetwork, Weights, softmax
-from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, dot, layer, padded, stack
+from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, dot, layer, layer_on_lanes, padded, stack
 from frog_agents.inference.lanes import LANES
 from frog_agents.scripts.agents import impossible
 from frog_envs import Game
@@ -82,6 +82,7 @@ class CompiledFrogNetwork(CompiledNetwork):
             np.zeros((2, self.game.num_actions + 1), np.int64),
             np.zeros((2, self.game.num_actions), np.float32),
             aligned_zeros(PAIRS + MAX_COLOURS - 1, LANES, padded(self.shapes.max())),
+            np.zeros(self.shapes.max(), np.int64),
         )
 
     def _run(self, scratch: Any, *arrays: Array) -> None:
@@ -134,7 +135,14 @@ def write_counts(setup: Setup, shapes: Array, table: Array, colours: Array, lane
 
 @compiled_apart
 def guess(
-    setup: Setup, position: Position, planes: Array, shapes: Array, deals: Array, work: Array, guesses: Array
+    setup: Setup,
+    position: Position,
+    planes: Array,
+    shapes: Array,
+    deals: Array,
+    work: Array,
+    live: Array,
+    guesses: Array,
 ) -> None:
     """Fills `guesses`, and the bias that they give to each other colour's first layer."""
     others, rivals, left, right = setup.colours - 1, setup.players - 1, work[LEFT], work[RIGHT]
@@ -148,6 +156,7 @@ def guess(
         right,
         rivals * others,
         RELU,
+        live,
     )
     most, total = -np.inf, 0.0
     for deal in range(len(deals)):
@@ -171,12 +180,12 @@ def guess(
         for unit in range(shapes[RIVAL_IN, 1]):
             right[other, unit] = planes[RIVAL_IN, -1, unit]
     backing = planes[BACKING_IN]
-    layer(backing, shapes[BACKING_IN], backing[-1], left, right, work[BIASES], others, LINEAR)
+    layer(backing, shapes[BACKING_IN], backing[-1], left, right, work[BIASES], others, LINEAR, live)
 
 
 @compiled_apart
 def find_chances(
-    planes: Array, shapes: Array, colours: Array, work: Array, moves: int, chances: Array
+    planes: Array, shapes: Array, colours: Array, work: Array, live: Array, moves: int, chances: Array
 ) -> None:
     """Each move's chance to win against rivals who back these colours."""
     hidden = work[PAIRS + colours[0]]
@@ -187,7 +196,7 @@ def find_chances(
         hidden = work[RIGHT]
     for at in range(FIRST_HIDDEN, len(planes)):
         out = work[LEFT + (at - FIRST_HIDDEN) % 2]
-        layer(planes[at], shapes[at], planes[at, -1], hidden, work[ZEROS], out, moves, RELU)
+        layer(planes[at], shapes[at], planes[at, -1], hidden, work[ZEROS], out, moves, RELU, live)
         hidden = out
     for move in range(moves):
         logit = dot(hidden[move], planes[CHANCE_OUT, 0], shapes[CHANCE_OUT, 1]) + planes[CHANCE_OUT, -1, 0]
@@ -214,6 +223,7 @@ def evaluate(
     numbers: Array,
     amounts: Array,
     work: Array,
+    live: Array,
     seen: Array,
     masks: Array,
     probabilities: Array,
@@ -253,18 +263,24 @@ def evaluate(
             if first + LANES >= lanes:
                 if reads_table:
                     write_counts(setup, shapes, table_counts, colour_counts, moves, work[LEFT])
-                guess(setup, position, planes, shapes, deals, work, guesses[row])
+                guess(setup, position, planes, shapes, deals, work, live, guesses[row])
             table, own = planes[TABLE_IN], planes[OWN_IN]
-            layer(table, shapes[TABLE_IN], table[-1], table_counts.T, work[ZEROS], shared, moves, LINEAR)
-            layer(own, shapes[OWN_IN], own[-1], colour_counts[0].T, shared, shared, moves, LINEAR)
+            layer_on_lanes(
+                table, shapes[TABLE_IN], table[-1], table_counts, work[ZEROS], shared, moves, LINEAR, live
+            )
+            layer_on_lanes(
+                own, shapes[OWN_IN], own[-1], colour_counts[0], shared, shared, moves, LINEAR, live
+            )
             for other in range(setup.colours - 1):
-                counts, bias, pairs = colour_counts[other + 1].T, work[BIASES, other], work[PAIRS + other]
-                layer(planes[RIVAL_IN], shapes[RIVAL_IN], bias, counts, shared, pairs, moves, RELU)
+                counts, bias, pairs = colour_counts[other + 1], work[BIASES, other], work[PAIRS + other]
+                layer_on_lanes(
+                    planes[RIVAL_IN], shapes[RIVAL_IN], bias, counts, shared, pairs, moves, RELU, live
+                )
             for each in range(len(sets)):
                 share = 0.0
                 for deal in range(len(deals)):
                     share += guesses[row, deal] * (set_of[deal] == each)
-                find_chances(planes, shapes, sets[each], work, moves, chances)
+                find_chances(planes, shapes, sets[each], work, live, moves, chances)
                 for move in range(moves):
                     rated[actions[move]] += share * chances[move]
                     if secrets.size and set_of[secrets[row]] == each:
