@@ -141,7 +141,7 @@ def _lower_store(context: Any, builder: Any, signature: Any, values: Any) -> Any
     return context.get_dummy_value()
 
 
-for _name in ("and_", "or_", "add", "sub", "mul"):
+for _name in ("and_", "or_", "xor", "add", "sub", "mul"):
     _lanewise(getattr(operator, _name), 2, getattr(ir.IRBuilder, _name))
 for _name, _sign in (("eq", "=="), ("ne", "!="), ("lt", "<")):
     _lanewise(

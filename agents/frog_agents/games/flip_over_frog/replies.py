@@ -32,22 +32,20 @@ def frogs_of(after: Any, offset: int) -> Frogs:
 
 
 @compiled
-def change_by(frogs: Frogs, flipped: int) -> Lanes:
-    up, down, other_up, other_down = frogs
-    return (
-        count(down & flipped) - count(up & flipped) + count(other_up & flipped) - count(other_down & flipped)
-    )
+def margin(frogs: Frogs) -> Lanes:
+    return count(frogs[0]) - count(frogs[2])
 
 
 @compiled
 def turned(frogs: Frogs, flipped: int) -> Frogs:
     up, down, other_up, other_down = frogs
-    return (
-        up & ~flipped | down & flipped,
-        down & ~flipped | up & flipped,
-        other_up & ~flipped | other_down & flipped,
-        other_down & ~flipped | other_up & flipped,
-    )
+    own, other = (up ^ down) & flipped, (other_up ^ other_down) & flipped
+    return up ^ own, down ^ own, other_up ^ other, other_down ^ other
+
+
+@compiled
+def change_by(frogs: Frogs, flipped: int) -> Lanes:
+    return margin(turned(frogs, flipped)) - margin(frogs)
 
 
 @compiled
@@ -151,7 +149,7 @@ def describe_replies(setup: Setup, after: Any, offset: int, rows: Array) -> None
     reply_with_snakes(
         setup, after, offset, free, where(is_late * load(after.unseen[setup.snake]), showing, 0)
     )
-    lead = (count(frogs[0]) - count(frogs[2])) * is_late * int(offset > 0)
+    lead = margin(frogs) * is_late * int(offset > 0)
     now, replies = answers(setup, after, frogs, free, 0)[0] * is_late, load(after.replies)
     least = where(replies, load(after.least[0]), 0), where(replies, load(after.least[1]), 0)
     for depth in range(REPLY_ROWS):
