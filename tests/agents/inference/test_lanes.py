@@ -4,7 +4,7 @@ import pytest
 import frog_agents
 import frog_envs
 from envs_support import run_python
-from frog_agents.inference.lanes import LANES, count, greater, lesser, load, store, union, where
+from frog_agents.inference.lanes import LANES, count, greater, lesser, load, nonzero, store, union, where
 from frog_envs.engine.compiler import compiled
 
 
@@ -12,7 +12,7 @@ from frog_envs.engine.compiler import compiled
 def everything(rows, number, results):
     a, b = load(rows[0]), load(rows[1])
     for index, lanes in enumerate(
-        (a & b, a | number, number - a + b, a * b, ~a, count(a), where(a & 1, b, -3))
+        (a & b, (a | number) ^ b, number - a + b, a * b, ~a, count(a), where(a & 1, b, -3))
     ):
         store(results[index], lanes)
     store(results[7], lesser(a - 50, b - 50) + greater(a - 50, number))
@@ -29,6 +29,18 @@ def test_compiled_lanes_give_what_numpy_does(dtype):
     found, wanted = np.zeros((2, 11, LANES), np.float32)
     assert everything(rows, 7, found) == everything.py_func(rows, 7, wanted) == 0b10110
     np.testing.assert_allclose(found, wanted, rtol=1e-6)
+
+
+@compiled
+def nonzero_of(row):
+    return nonzero(load(row))
+
+
+@pytest.mark.parametrize("row", [np.int16([3, 0, -1, 0]), np.float32([0.5, -0.0, np.nan, 0])])
+def test_nonzero_has_a_bit_for_each_lane(row):
+    row = np.tile(row, LANES // 4)
+    row[-1] = 1
+    assert nonzero_of(row) == nonzero_of.py_func(row) == 0xD5555555
 
 
 OPINIONS = """
