@@ -46,7 +46,7 @@ MATCHES = [
     Match(FROG, "expert", SEARCH, 2400),
     Match(FROG, FIRST, SEARCH, 2400),
     Match(FROG, "pretrained", SEARCH, 4800),
-    Match(FROG, "pretrained", "ismcts:100000", 100),
+    Match(FROG, "pretrained", "ismcts:100000", 400),
     Match(FROG, GUIDED, "pretrained", 1200),
     Match(FROG, "pretrained", FIRST, 4800),
     Match(FROG, "pretrained", "expert", 4800),
