@@ -98,10 +98,9 @@ def write_table(setup: Setup, position: Position, seat: int, own: int, observati
         frogs = position.up[wrapped(own + offset, setup.colours)]
         bits.mark(frogs, observation, at.face_up + offset * setup.cells)
     bits.mark(rules.any_colour(position.down), observation, at.covered)
-    hand, unseen, held = at.hand, at.unseen, position.hands[seat]
-    snake, shift, memory = setup.snake, own * setup.shapes, setup.memory
-    for index in range(snake + 1):
-        tile = wrapped(index + shift, snake) if index < snake else snake
+    hand, unseen, held, memory = at.hand, at.unseen, position.hands[seat], setup.memory
+    for index in range(setup.snake + 1):
+        tile = seen_tile(setup, -own, index)  # the opposite shift gives the true tile
         count = held[np.uint64(tile)]
         elsewhere = position.unplayed[np.uint64(tile)] if memory else not_showing(setup, position, tile)
         put(setup, observation, hand + index, count)
