@@ -1,5 +1,6 @@
 """Fits a value function by TD(lambda), on games that the game's best script plays against itself."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -34,8 +35,9 @@ def teacher(game: Game) -> str:
     return next((name for name in ("expert", "greedy") if has_script(game, name)), "random")
 
 
-def fit(game: Game) -> ValueFunction:
-    rng = np.random.default_rng(np.random.SeedSequence(0, spawn_key=(_FITTING,)))
+def fit(game: Game, on_progress: Callable[[float], None], seed: int = 0) -> ValueFunction:
+    on_progress(0.0)
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_FITTING,)))
     choose = partial(_actions, game, load(teacher(game), game, int(rng.integers(2**31))), rng)
 
     def play(games: int) -> list[Ply]:
@@ -57,6 +59,7 @@ def fit(game: Game) -> ValueFunction:
         targets = lambda_returns(game, plies, forward(layers, inputs)[-1], trace_decay)
         for rows in np.array_split(rng.permutation(len(inputs)), max(len(inputs) // MINIBATCH, 1)):
             optimiser.step(gradients(layers, inputs[rows], targets[rows]), LEARNING_RATE * (1 - progress))
+        on_progress(min(progress + 1 / rounds, 1.0))
     return ValueFunction(game, scaling, layers, _explained(game, scaling, layers, play(2 * games)))
 
 

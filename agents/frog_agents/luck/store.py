@@ -10,7 +10,7 @@ import inspect
 import json
 import threading
 import uuid
-from functools import lru_cache
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -24,20 +24,26 @@ from frog_envs.engine.cache import announce, cache_folder
 from frog_envs.engine.fingerprint import digest, fingerprint
 from frog_envs.game import require_game
 
-METHOD = 2  # raise it when the features, the network or the fit change
+METHOD = 3  # raise it when the features, the network or the fit change
 _CHECKSUM_BYTES = 32
 _fitting = threading.Lock()
+_loaded: dict[tuple[Game, Path | None], ValueFunction] = {}
 
 
-def value_function(game: Game) -> ValueFunction:
+def value_function(game: Game, on_progress: Callable[[float], None] | None = None) -> ValueFunction:
     """The value function for a game's rules. The first call fits it, and later ones reuse that.
 
     Args:
         game: From `frog_envs.load`.
+        on_progress: Gets the fraction done, from 0 to 1, if this call has to fit. To give up, raise in it.
     """
     require_game(game)
     with _fitting:  # a server's threads wait for one fit
-        return _loaded(game, file_for(game))
+        file = file_for(game)
+        if (game, file) not in _loaded:
+            stored = _read(game, file) if file else None
+            _loaded[game, file] = stored or _fit(game, file, on_progress or (lambda done: None))
+        return _loaded[game, file]
 
 
 def is_fitted(game: Game) -> bool:
@@ -55,15 +61,12 @@ def file_for(game: Game) -> Path | None:
     return folder and folder.with_name("values") / f"{game.id}-{digest(code, rules, method)}.bin"
 
 
-@lru_cache(maxsize=16)
-def _loaded(game: Game, file: Path | None) -> ValueFunction:
-    values = _read(game, file) if file else None
-    if values is None:
-        later = "later runs reuse it" if file else "set FROG_CACHE_DIR to a writable folder to keep it"
-        announce(f"fitting a value function to these rules of {game.title}; {later}")
-        values = fitting.fit(game)
-        if file:
-            _write(values, file)
+def _fit(game: Game, file: Path | None, on_progress: Callable[[float], None]) -> ValueFunction:
+    later = "later runs reuse it" if file else "set FROG_CACHE_DIR to a writable folder to keep it"
+    announce(f"fitting a value function to these rules of {game.title}; {later}")
+    values = fitting.fit(game, on_progress)
+    if file:
+        _write(values, file)
     return values
 
 

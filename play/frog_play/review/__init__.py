@@ -1,5 +1,6 @@
 """Takes a game apart into skill and luck: what each move cost, and what chance gave each seat."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -82,9 +83,14 @@ class Review:
         return [move for move in self.moves if move.seat == seat]
 
 
-def review(state: State, judge_name: str | None = None) -> Review:
-    """Review the game that led to a state, finished or not."""
-    judge = Judge(state.game, judge_name)
+def review(
+    state: State, judge_name: str | None = None, on_fitting: Callable[[float], None] | None = None
+) -> Review:
+    """Review the game that led to a state, finished or not.
+
+    If a value function must first be fitted to the rules, `on_fitting` gets the fraction of that done.
+    """
+    judge = Judge(state.game, judge_name, on_fitting)
     moves, replay = [], state.rewound()
     for number, name in enumerate(state.history, 1):
         if replay.player >= 0:

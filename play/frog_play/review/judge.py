@@ -6,6 +6,7 @@ the played one in fresh worlds, since the best of many noisy means flatters itse
 are valued poorly, those two are also played to the end of the game, and the lower cost counts.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -40,7 +41,10 @@ class Verdict(NamedTuple):
 class Judge:
     """An agent as the judge of moves; by default, the default opponent."""
 
-    def __init__(self, game: Game, name: str | None = None) -> None:
+    def __init__(
+        self, game: Game, name: str | None = None, on_fitting: Callable[[float], None] | None = None
+    ) -> None:
+        self._on_fitting = on_fitting
         spec = AgentSpec.parse(default_opponent(game) if name is None else name)
         if spec.kind in ("search", "argmax"):  # what either knows of values is its network's
             spec = replace(spec, kind="path" if spec.paths else "pretrained", simulations=0)
@@ -95,7 +99,7 @@ class Judge:
 
     @cached_property
     def _fitted(self) -> ValueFunction:
-        return value_function(self._game)
+        return value_function(self._game, self._on_fitting)
 
     def verdict(self, state: State, played: str) -> Verdict:
         """Every verdict starts from the same seed, so it depends on nothing but the mover's knowledge."""

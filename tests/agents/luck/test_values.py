@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import frog_envs
 from frog_agents.luck import fitting, is_fitted, luck_of, positions_of, store, value_function
@@ -91,11 +92,11 @@ def test_a_value_function_serves_only_its_own_rules():
 
 def test_one_fit_serves_every_thread_and_later_runs(folder, monkeypatch):
     game, fits, fit = tiny_game(), [], fitting.fit
-    monkeypatch.setattr(fitting, "fit", lambda game: fits.append(game) or fit(game))
+    monkeypatch.setattr(fitting, "fit", lambda *given: fits.append(given) or fit(*given))
     assert not is_fitted(game)
     with ThreadPoolExecutor(3) as pool:
         first, *_ = pool.map(value_function, [game] * 3)
-    store._loaded.cache_clear()
+    store._loaded.clear()
     later, positions = value_function(game), positions_of(played(game, 0))
     assert (len(fits), is_fitted(game), len(list(folder.iterdir()))) == (1, True, 1)
     assert (later.win_chances(positions) == first.win_chances(positions)).all()
@@ -107,10 +108,34 @@ def test_a_damaged_file_is_fitted_again_to_the_same_bytes(folder, damage):
     [file] = folder.iterdir()
     sound = file.read_bytes()
     file.write_bytes(damage(sound))
-    store._loaded.cache_clear()
+    store._loaded.clear()
     assert not is_fitted(tiny_game())
     value_function(tiny_game())
     assert file.read_bytes() == sound
+
+
+def test_a_fit_is_the_same_on_any_number_of_blas_threads(monkeypatch):
+    monkeypatch.setattr(fitting, "EFFORT", 0)
+    monkeypatch.setattr(fitting, "ROUND", 4096)
+    game, fitted = frog_envs.load("mosquito_race"), []
+    for threads in (1, 2):
+        with threadpool_limits(threads, "blas"):
+            before = threadpool_info()
+            values = fitting.fit(game, lambda done: None)
+            fitted.append([*values.layers, values.win_chances(positions_of(played(game, 0)))])
+            assert all(library in threadpool_info() for library in before)
+    assert all(map(np.array_equal, *fitted))
+
+
+def test_only_a_fit_tells_its_progress_and_it_can_be_given_up(folder, monkeypatch):
+    monkeypatch.setattr(fitting, "EFFORT", 0.002)
+    told = []
+    with pytest.raises(ZeroDivisionError):
+        value_function(tiny_game(), lambda done: 1 / done)
+    assert not is_fitted(tiny_game())
+    for _ in range(2):
+        value_function(tiny_game(), told.append)
+    assert len(told) > 2 and told == pytest.approx(np.linspace(0, 1, len(told)))
 
 
 def test_it_works_where_nothing_can_be_written(folder, monkeypatch):

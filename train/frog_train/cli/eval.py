@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 
+from frog_agents.luck import value_function
 from frog_envs import Game
 from frog_train.cli import flags
 from frog_train.cli.display import print_evaluations, print_table, progress_bar, say
@@ -46,6 +47,9 @@ def run(args: argparse.Namespace) -> None:
         say(f"A precision of {args.precision:g} takes {roughly(games)}.", sys.stderr)
 
     with recording(args.record, game) as recorder:
+        if args.adjust_luck:
+            with progress_bar("fitting") as show:
+                value_function(game, lambda done: show(done, "a value function"))
         with progress_bar("playing") as show:
 
             def on_games(outcomes: Outcomes) -> None:

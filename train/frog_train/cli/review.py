@@ -27,7 +27,8 @@ def run(args: argparse.Namespace) -> None:
     record, count = pick_record(args.file, file_lines(args.file), whole_number("--game", args.game, 1))
     story = Story.of(record)
     state = story.state
-    reviewed = review(state, args.judge)
+    with display.progress_bar("reviewing") as show:
+        reviewed = review(state, args.judge, lambda done: show(done, "fitting a value function"))
     if args.json:
         game = {"game": record.game.name, "rules": record.game.rules, "players": record.players}
         return print(json.dumps(game | {"finished": state.is_over} | reviewed.to_json()))
