@@ -3,15 +3,14 @@
 import io
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from frog_envs.appending import append_whole, turn_to_write
 from frog_envs.errors import FrogError, IllegalMoveError, shown
+from frog_envs.files import append_whole, require_writable, turn_to_write
 from frog_envs.formats import encoding_of, require_version
 from frog_envs.game import Game
 from frog_envs.registry import load_stored
@@ -104,7 +103,7 @@ class RecordWriter:
             if self.path.exists():
                 self._open()
             else:
-                tempfile.TemporaryFile(dir=Path(os.path.realpath(self.path)).parent).close()
+                require_writable(Path(os.path.realpath(self.path)).parent)
         except OSError as error:
             raise self._failure(error) from None
 

@@ -1,11 +1,15 @@
+import errno
 import json
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import frog_envs
 from files_support import files_limited_to
-from frog_envs import FrogError, records
+from frog_envs import FrogError, files, records
 from frog_envs.records import Record, RecordWriter, read_records
 
 SAMPLE = Path(__file__).parents[1] / "data" / "formats" / "record-v1.jsonl"
@@ -128,3 +132,38 @@ def test_a_full_disk_leaves_whole_lines(tmp_path):
         assert path.read_text() == f"{LINE}\n"
         writer.write(record)
     assert list(read_records(path)) == [record] * 2
+
+
+def test_a_folder_that_refuses_files_as_windows_does_is_tried_once(tmp_path, monkeypatch):
+    """Windows calls every folder writable, and `tempfile` takes a refusal there for a name in use."""
+    tries = []
+
+    def refuse(path, *_, **__):
+        tries.append(path)
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    with monkeypatch.context() as patch, pytest.raises(FrogError, match="Access is denied"):
+        patch.setattr(os, "open", refuse)
+        RecordWriter(tmp_path / "games.jsonl")
+    assert [Path(path).suffix for path in tries] == [files.PARTIAL]
+
+
+@pytest.mark.parametrize("is_windows", [False, True])
+def test_writers_take_turns_where_appending_is_a_seek_and_a_write(tmp_path, monkeypatch, is_windows):
+    path, record = tmp_path / "games.jsonl", Record.from_json(LINE)
+
+    def seek_and_write(file, content):
+        with path.open("r+b") as plain:
+            plain.seek(0, os.SEEK_END)
+            time.sleep(0.01)
+            plain.write(content)
+
+    def write(_):
+        with RecordWriter(path) as writer:
+            writer.write(record)
+
+    monkeypatch.setattr(files, "IS_WINDOWS", is_windows)
+    monkeypatch.setattr(records, "append_whole", seek_and_write)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, range(4)))
+    assert list(read_records(path)) == [record] * 4

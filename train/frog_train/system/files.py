@@ -10,7 +10,7 @@ from pathlib import Path
 
 import filelock
 
-from frog_envs import FrogError, appending
+from frog_envs import FrogError, files
 
 LOCK_NAME = ".lock"
 MARKER_NAME = ".lock.owner"  # stands in for the lock on a file system that has none
@@ -48,7 +48,7 @@ def append_whole(path: Path, content: bytes) -> None:
     """Append all of `content` or none of it."""
     try:
         with path.open("ab", buffering=0) as file:
-            appending.append_whole(file, content)
+            files.append_whole(file, content)
     except OSError as error:
         raise FrogError(f"cannot write {path}: {error.strerror}") from None
 

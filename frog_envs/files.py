@@ -1,0 +1,55 @@
+"""Writes files that other processes may be using as well."""
+
+import contextlib
+import io
+import os
+import stat
+import sys
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+IS_WINDOWS = sys.platform == "win32"
+PARTIAL = ".partial"  # ends the name of a file that is still being written
+
+
+def require_writable(folder: Path) -> None:
+    """Raise the OSError that making a file there would. On Windows, `tempfile` would retry for hours."""
+    probe = _partial_in(folder)
+    probe.touch(exist_ok=False)
+    with contextlib.suppress(OSError):  # a virus scanner may have it open
+        probe.unlink()
+
+
+def _partial_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}{PARTIAL}"  # two writers must not share one
+
+
+def append_whole(file: io.FileIO, content: bytes) -> None:
+    """Write all of `content` to an unbuffered file in append mode, or take back the part that fitted."""
+    written = 0
+    try:
+        while written < len(content):
+            written += file.write(content[written:])
+    except BaseException:
+        with contextlib.suppress(OSError):
+            found = os.fstat(file.fileno())
+            # Never past what another writer has added since.
+            if written and stat.S_ISREG(found.st_mode) and found.st_size == file.tell():
+                file.truncate(found.st_size - written)
+        raise
+
+
+@contextlib.contextmanager
+def turn_to_write(file: io.FileIO) -> Iterator[None]:
+    """Wait for other writers, where there are locks. On Windows and NFS, appending alone is not atomic."""
+    import filelock  # here, as it would slow every start
+
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError):
+            if IS_WINDOWS:  # where a lock on the file itself would make its readers fail
+                held.enter_context(filelock.FileLock(f"{os.path.realpath(file.name)}.lock", timeout=10))
+            else:
+                filelock.lock_descriptor(file.fileno(), poll_interval=0.002)
+                held.callback(filelock.unlock_descriptor, file.fileno())
+        yield
