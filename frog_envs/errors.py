@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
+from frog_envs.printing import command_line
+
 
 class FrogError(ValueError):
     """Bad input. The message names the cause, and the command line prints it as one line."""
@@ -66,5 +68,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ModuleNotFoundError as error:
         raise FrogError(
             f"{error.name} is not installed; it comes with the {extra!r} extra: "
-            f"in the frog-envs checkout, run pip install '.[{extra}]'"
+            f"in the frog-envs checkout, run {command_line('pip', 'install', f'.[{extra}]')}"
         ) from error

@@ -1,4 +1,11 @@
-"""Makes a user's text safe to show."""
+"""Makes a user's text safe to show, or to paste into a shell."""
+
+import os
+import shlex
+import sys
+from typing import TextIO
+
+from frog_envs.files import IS_WINDOWS
 
 
 def printable(text: str, limit: int | None = None) -> str:
@@ -8,3 +15,27 @@ def printable(text: str, limit: int | None = None) -> str:
         return safe
     head = limit // 2
     return f"{safe[:head]}…{safe[len(safe) - (limit - head - 1) :]}"
+
+
+def printable_on(stream: TextIO, text: str) -> str:
+    """With escapes for control characters, and for those that the stream cannot encode."""
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def command_line(*words: str | os.PathLike[str]) -> str:
+    """A command to paste into a shell, which on Windows is cmd.exe."""
+    if IS_WINDOWS:
+        import mslex  # installed only there
+
+        return mslex.join([os.fspath(word) for word in words])
+    return " ".join(_quoted_for_bash(os.fspath(word)) for word in words)
+
+
+def _quoted_for_bash(word: str) -> str:
+    """It names the same file even where the name cannot be shown."""
+    if printable_on(sys.stdout, word) == word:
+        return shlex.quote(word)
+    plain = set(range(32, 127)) - set(b"'\\")
+    spelt = (chr(byte) if byte in plain else f"\\x{byte:02x}" for byte in os.fsencode(word))
+    return f"$'{''.join(spelt)}'"

@@ -1,12 +1,12 @@
 """Finds the policy shipped for a game's rules."""
 
 import json
-import shlex
 from pathlib import Path
 from typing import Any
 
 from frog_agents.neural import checkpoint
 from frog_envs import FrogError, Game
+from frog_envs.printing import command_line
 
 FOLDER = Path(__file__).with_name("weights")
 NEWEST = 2  # `pretrained@N` always means the same weights, and plain `pretrained` the newest
@@ -31,7 +31,10 @@ def train_command(game: Game) -> str:
     for name, value in game.changed_rules.items():
         text = value if isinstance(value, str) else as_toml(value)
         words += ["--players", text] if name == "players" else ["--rule", f"{name}={text}"]
-    return shlex.join(words)
+    module = type(game).__module__
+    if module.partition(".")[0] not in ("frog_envs", "__main__"):
+        words += ["--import", module]
+    return command_line(*words)
 
 
 def as_toml(value: Any) -> str:

@@ -1,7 +1,5 @@
 """Tables and progress bars for people. Progress goes to standard error, and users' text is never markup."""
 
-import os
-import shlex
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Table
 from rich.text import Text
 
-from frog_envs.printing import printable
+from frog_envs.printing import command_line, printable, printable_on
 
 if TYPE_CHECKING:
     from frog_train.measure.evaluation import Evaluation
@@ -26,34 +24,15 @@ SIGNALLED = 128  # plus the signal's number, as shells report it
 
 def say(line: str, stream: TextIO | None = None) -> None:
     """Print one line that may hold users' text, by default on standard output."""
-    print(_fit(line, stream or sys.stdout), file=stream, flush=True)
-
-
-def _fit(text: str, stream: TextIO) -> str:
-    """With escapes for control characters, and for those that the stream cannot encode."""
-    encoding = getattr(stream, "encoding", None) or "utf-8"
-    return printable(text).encode(encoding, "backslashreplace").decode(encoding)
-
-
-def command_line(*words: str | os.PathLike[str]) -> str:
-    """A command to paste into a shell. It names the same files even where a name cannot be shown."""
-
-    def quoted(word: str) -> str:
-        if _fit(word, sys.stdout) == word:
-            return shlex.quote(word)
-        plain = set(range(32, 127)) - set(b"'\\")
-        spelt = (chr(byte) if byte in plain else f"\\x{byte:02x}" for byte in os.fsencode(word))
-        return f"$'{''.join(spelt)}'"
-
-    return " ".join(quoted(os.fspath(word)) for word in words)
+    print(printable_on(stream or sys.stdout, line), file=stream, flush=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     table = Table(box=None, pad_edge=False)
     for heading in headings:
-        table.add_column(Text(_fit(heading, sys.stdout)), overflow="fold")
+        table.add_column(Text(printable_on(sys.stdout, heading)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(_fit(cell, sys.stdout)) for cell in row))
+        table.add_row(*(Text(printable_on(sys.stdout, cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 1000).print(table)
 
 

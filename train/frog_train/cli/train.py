@@ -49,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
 
     with training_bar(recipe.train.baseline) as on_status:
         if args.resume:
-            done = training.resume(args.resume, args.steps, args.minutes, on_status)
+            hardware = flags.settings_from(args, "device", "threads")
+            done = training.resume(args.resume, args.steps, args.minutes, on_status, hardware=hardware)
         else:
             done = training.train(recipe, args.out, on_status)
     done = training.with_results(done)
@@ -70,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _recipe_to_resume(args: argparse.Namespace) -> Recipe:
-    fixed = ("config", "out", "players", "seed", "device", "threads", *_LEARNER_FLAGS)
+    fixed = ("config", "out", "players", "seed", *_LEARNER_FLAGS)
     given = [*flags.settings_from(args, *fixed)]
     if given or args.rule:
         settings = args.resume / run_folder.SETTINGS

@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from frog_agents.neural import checkpoint
 from frog_agents.spec import AgentSpec
@@ -31,8 +31,10 @@ def with_edition(recipe: Recipe, edition: int = 0) -> Recipe:
 
 
 def _found(written: str, folder: Path) -> str:
-    path, run = Path(written), folder.resolve()
-    if not path.is_absolute() or _exists(path):
+    # The run may have come from another kind of system.
+    path = PurePosixPath(written) if written.startswith("/") else PureWindowsPath(written)
+    run = folder.resolve()
+    if not path.is_absolute() or _exists(Path(written)):
         return written
     # The longest end of the old path that lies in a folder around the run. Every run has a file of the
     # policy's name, so that alone says nothing.

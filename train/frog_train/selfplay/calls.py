@@ -57,6 +57,8 @@ def resume(
     on_metrics: OnMetrics | None = None,
     opponents: Sequence[AgentLike] = (),
     baseline: AgentLike | None = None,
+    device: str | None = None,
+    threads: int | None = None,
 ) -> Run:
     """Go on with a run, under the settings that it started with.
 
@@ -67,6 +69,8 @@ def resume(
         on_metrics: As for `train`.
         opponents: The run's `opponents` again, if any were objects: a folder can store only names.
         baseline: Its `baseline` again, if that was an object.
+        device: Another device, as on another machine. The run keeps it.
+        threads: Another number of cores, likewise.
 
     Returns:
         The finished run.
@@ -81,7 +85,8 @@ def resume(
         if not name.startswith(OBJECT) and not isinstance(agent, str | os.PathLike):
             raise FrogError(f"the run keeps its agent {name!r}; only one that was an object is given again")
     objects = {name: agent for name, agent in given.items() if name.startswith(OBJECT)}
-    run = training.resume(path, steps, minutes, passing_metrics(on_metrics), objects)
+    hardware = {name: each for name, each in (("device", device), ("threads", threads)) if each is not None}
+    run = training.resume(path, steps, minutes, passing_metrics(on_metrics), objects, hardware)
     return training.with_results(honouring_signal(run))
 
 

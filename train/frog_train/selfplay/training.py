@@ -13,6 +13,7 @@ from frog_agents.neural import checkpoint
 from frog_agents.neural.agent import policy_agent
 from frog_agents.neural.building import load_weights, new_network, weights_of
 from frog_envs import FrogError
+from frog_envs.printing import command_line
 from frog_train.measure.evaluation import Evaluation, evaluate
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
@@ -89,12 +90,18 @@ def resume(
     minutes: float | None = None,
     on_status: OnStatus = lambda status: None,
     objects: Mapping[str, Any] | None = None,
+    hardware: Mapping[str, Any] | None = None,
 ) -> Run:
-    """Go on to the end of a run's budget, or for so many more steps or minutes."""
+    """Go on to the end of a run's budget, or for so many more steps or minutes.
+
+    `hardware` holds a new `device` or `threads`, which the run then keeps.
+    """
     run_folder.read_settings(folder)  # so that no lock is put in a folder that is not a run
     with sole_use(folder):
         recipe, saved = run_folder.read_settings(folder), run_folder.read_state(folder)
         done = saved.counters if saved else run_folder.Counters()
+        if hardware:
+            recipe = _changed(recipe, hardware)
         if steps is not None or minutes is not None:
             recipe = _extended(recipe, done, steps, minutes)
         recipe = with_agents_found(replace(recipe, objects=objects or {}), folder)
@@ -114,15 +121,16 @@ def with_results(run: Run) -> Run:
     return replace(run, results=results)
 
 
-def _extended(recipe: Recipe, done: run_folder.Counters, steps: int | None, minutes: float | None) -> Recipe:
-    def with_total(budget: dict[str, float]) -> Recipe:
-        tables = recipe.to_tables()
-        return recipe_from(tables | {"train": with_budget(tables["train"], budget)})
+def _changed(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
+    tables = recipe.to_tables()
+    return recipe_from(tables | {"train": with_budget(tables["train"], settings)})
 
+
+def _extended(recipe: Recipe, done: run_folder.Counters, steps: int | None, minutes: float | None) -> Recipe:
     more = {name: value for name, value in (("steps", steps), ("minutes", minutes)) if value is not None}
-    checked = with_total(more).train  # the addition must itself be a valid budget
+    checked = _changed(recipe, more).train  # the addition must itself be a valid budget
     spent = {"steps": done.steps, "minutes": done.seconds / 60}
-    return with_total({name: spent[name] + getattr(checked, name) for name in more})
+    return _changed(recipe, {name: spent[name] + getattr(checked, name) for name in more})
 
 
 def _ready(recipe: Recipe, saved: run_folder.SavedState | None) -> Trainee:
@@ -166,7 +174,9 @@ def _is_stored(learner: Trainee, folder: Path) -> bool:
 
 
 def _require_vacant(folder: Path | None) -> None:
-    if folder is not None and not is_vacant(folder):
-        is_run = (folder / run_folder.SETTINGS).exists()
-        advice = "continue it with --resume, or choose another --out" if is_run else "choose another --out"
-        raise FrogError(f"{folder} already exists{' and holds a run' if is_run else ''}; {advice}")
+    if folder is None or is_vacant(folder):
+        return
+    if not (folder / run_folder.SETTINGS).exists():
+        raise FrogError(f"{folder} already exists; choose another --out")
+    again = command_line("frog", "train", "--resume", folder)
+    raise FrogError(f"{folder} already exists and holds a run; choose another --out, or go on with: {again}")
