@@ -1,16 +1,40 @@
-"""Writes files that other processes may be using as well."""
+"""Writes files whole, though the disk may fill and other processes may be using them."""
 
 import contextlib
 import io
 import os
 import stat
 import sys
+import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
+import safer
+
+from frog_envs.errors import FrogError
+
 IS_WINDOWS = sys.platform == "win32"
 PARTIAL = ".partial"  # ends the name of a file that is still being written
+RETRY_PAUSES = (0.01, 0.05, 0.2, 0.5, *[1.0] * 10)  # seconds
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A crash or a full disk leaves the old content or the new, never a mixture."""
+    for pause in (*RETRY_PAUSES, None):
+        try:
+            if path.is_symlink():  # safer would overwrite what it points to, such as another run's policy
+                path.unlink()
+            with safer.open(path, "wb", temp_file=_partial_in(path.parent)) as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            return
+        except OSError as error:
+            # Windows refuses the renaming for as long as a reader, or a virus scanner, has either file open.
+            if pause is None or not (isinstance(error, PermissionError) and error.filename2):
+                raise FrogError(f"cannot write {path}: {error.strerror or error}") from None
+            time.sleep(pause)
 
 
 def require_writable(folder: Path) -> None:

@@ -5,7 +5,7 @@ import shlex
 import sys
 from typing import TextIO
 
-from frog_envs.files import IS_WINDOWS
+IS_WINDOWS = sys.platform == "win32"
 
 
 def printable(text: str, limit: int | None = None) -> str:

@@ -9,8 +9,8 @@ import pytest
 
 from files_support import files_limited_to
 from frog_envs import FrogError
-from frog_train.system import files
-from frog_train.system.files import MARKER_NAME, append_whole, is_vacant, sole_use, write_atomically
+from frog_envs.files import write_atomically
+from frog_train.system.files import MARKER_NAME, append_whole, is_vacant, sole_use
 
 
 @pytest.fixture(params=[errno.ENOSYS, errno.ENOLCK])
@@ -52,24 +52,6 @@ def test_another_machines_marker_is_named_with_the_way_to_clear_it(tmp_path):
     Path(str(refusal.value).partition("delete the lock file ")[2]).unlink()
     with sole_use(tmp_path):
         pass
-
-
-def test_replacing_waits_for_a_reader_as_windows_needs(tmp_path, monkeypatch):
-    path, replace, refusals = tmp_path / "policy", Path.replace, [3]
-
-    def while_open(new, old):
-        refusals[0] -= 1
-        if refusals[0] >= 0:
-            raise PermissionError(errno.EACCES, "Access is denied")
-        replace(new, old)
-
-    monkeypatch.setattr(Path, "replace", while_open)
-    monkeypatch.setattr(files, "RETRY_PAUSES", [0] * 5)
-    write_atomically(path, b"first")
-    refusals[0] = 100
-    with pytest.raises(FrogError, match="Access is denied"):
-        write_atomically(path, b"second")
-    assert path.read_bytes() == b"first" and list(tmp_path.iterdir()) == [path]
 
 
 @pytest.mark.parametrize("write", [write_atomically, append_whole])

@@ -7,9 +7,9 @@ from frog_agents.neural import checkpoint
 from frog_agents.spec import AgentSpec
 from frog_envs import FrogError
 from frog_envs.errors import import_extra, shown
+from frog_envs.files import write_atomically
 from frog_train.cli import flags
 from frog_train.cli.display import say
-from frog_train.system.files import write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

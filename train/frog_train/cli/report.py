@@ -5,10 +5,10 @@ import json
 from pathlib import Path
 
 from frog_envs import FrogError
+from frog_envs.files import write_atomically
 from frog_train.cli import flags
 from frog_train.cli.display import say
 from frog_train.reports.sources import read_sources
-from frog_train.system.files import write_atomically
 
 _MARK = b'<meta name="generator" content="frog report">'
 

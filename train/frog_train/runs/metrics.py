@@ -8,7 +8,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from frog_train.system.files import append_whole, write_atomically
+from frog_envs.files import write_atomically
+from frog_train.system.files import append_whole
 
 FILE_NAME = "metrics.jsonl"
 _EVENTS = "events.out.tfevents.frog"

@@ -13,9 +13,9 @@ from frog_agents.neural import checkpoint
 from frog_agents.spec import is_zipped_run
 from frog_envs import FrogError
 from frog_envs.engine.structs import Array
+from frog_envs.files import write_atomically
 from frog_envs.validation import Real, Settings, Whole, validated
 from frog_train.runs.recipe import Recipe, read_recipe
-from frog_train.system.files import write_atomically
 from frog_train.system.stored import Rate, Stored
 
 SETTINGS = "settings.toml"

@@ -1,47 +1,18 @@
-"""Writes files so that a crash or a full disk leaves the old content or the new, never a mixture."""
+"""The folders of runs, sweeps and tournaments: making them, locking them and adding to their logs."""
 
 import contextlib
 import errno
-import os
-import time
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
 import filelock
 
 from frog_envs import FrogError, files
+from frog_envs.files import PARTIAL
 
 LOCK_NAME = ".lock"
 MARKER_NAME = ".lock.owner"  # stands in for the lock on a file system that has none
-PARTIAL = ".partial"
-RETRY_PAUSES = (0.01, 0.05, 0.2, 0.5, *[1.0] * 10)  # seconds
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP)
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL}")  # two writers must not share one
-    try:
-        with partial.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        _replace(partial, path)
-    except OSError as error:
-        raise FrogError(f"cannot write {path}: {error.strerror or error}") from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink(missing_ok=True)
-
-
-def _replace(new: Path, old: Path) -> None:
-    """Windows refuses for as long as a reader, or a virus scanner, has either file open."""
-    for pause in RETRY_PAUSES:
-        with contextlib.suppress(PermissionError):
-            new.replace(old)
-            return
-        time.sleep(pause)
-    new.replace(old)
 
 
 def append_whole(path: Path, content: bytes) -> None:

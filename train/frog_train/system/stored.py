@@ -10,9 +10,9 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field
 
 from frog_envs import FrogError
+from frog_envs.files import write_atomically
 from frog_envs.formats import require_version
 from frog_envs.validation import Real, Settings, validated
-from frog_train.system.files import write_atomically
 
 MAX_BYTES = 2**26
 

@@ -14,7 +14,8 @@ from frog_agents import AgentError
 from frog_agents.neural import checkpoint, pretrained
 from frog_agents.spec import AgentSpec
 from frog_envs import FrogError, Game
-from frog_train.system.files import append_whole, write_atomically
+from frog_envs.files import write_atomically
+from frog_train.system.files import append_whole
 from frog_train.workers.users_code import UsersCode, gather
 
 MAX_BYTES = 2**28
