@@ -13,6 +13,8 @@ from frog_agents.scripts.agents import recalled
 from frog_envs import Game
 from frog_envs.engine.structs import Array, new_structs
 
+MOST_NUMBERS = 2**25  # in the tensor that holds every answer to every reply: 128 MiB
+
 
 class Describer(nn.Module):
     """`table_units` and `colour_units` hold each count's usual value, and a usual step from it."""
@@ -27,10 +29,18 @@ class Describer(nn.Module):
         for name, units in zip(("table_units", "colour_units"), count_units(game, lookahead), strict=True):
             self.register_buffer(name, torch.tensor(units), persistent=False)
 
+    def most_moves_as_tensors(self) -> int:
+        """Their memory grows as the square of the ways to place a tile."""
+        placements = self.tensors.reach.shape[1]
+        replies = placements + self.tensors.cells + 1 if self.tensors.replies else 1
+        return max(MOST_NUMBERS // (replies * self.tensors.colours * placements), 1)
+
     def in_parts(
         self, observations: Tensor, rows: Tensor, actions: Tensor, at_once: int
     ) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         """For so many moves at a time: their rows, the table's counts, and each colour's (own first)."""
+        if not observations.is_cpu:
+            at_once = min(at_once, self.most_moves_as_tensors())
         exporting = torch.compiler.is_compiling()  # an exported graph cannot count its parts
         parts = (
             [(rows, actions)] if exporting else zip(rows.split(at_once), actions.split(at_once), strict=True)

@@ -55,6 +55,20 @@ class FrogNetwork(MoveRater):
         self.constant("set_of", np.eye(len(sets))[set_of])
         self.register_buffer("colours_of", torch.tensor(self.deals), persistent=False)
 
+    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        """Only legal moves can be rated, so the logits come masked."""
+        masks = self._legal(observations)
+        return self.from_ratings(self.ratings(observations, masks), masks)
+
+    def _legal(self, observations: Tensor) -> Tensor:
+        """The action masks, for a caller who has none. The last action, discarding, is the last resort."""
+        hand, face_up = (observations[:, self.fields[name]] for name in ("hand", "face_up"))
+        showing = face_up.unflatten(1, (self.colours, -1)).sum(1)
+        tiles, cells = (table[:-2].T for table in (self.describer.tensors.spent, self.describer.tensors.cell))
+        is_held, is_on_frog, is_snake = hand @ tiles > 0, showing @ cells > 0, tiles[-1] > 0
+        placements = is_held & (is_on_frog == is_snake)
+        return torch.cat([placements, ~placements.any(1, keepdim=True)], 1)
+
     def secrets(self, positions: Array) -> Array:
         seats = (positions["player"][:, None] + np.arange(self.players)) % self.players
         colours = np.take_along_axis(positions["colour"], seats, 1)
