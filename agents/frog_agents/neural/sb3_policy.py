@@ -20,10 +20,13 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         **arguments: Any,
     ) -> None:
         super().__init__(observation_space, action_space, lr_schedule, **arguments)
-        self.mlp_extractor = _Heads(network)  # type: ignore[assignment]
         self.action_net = self.value_net = nn.Identity()  # type: ignore[assignment]
+        self._attach(network, lr_schedule(1))
+
+    def _attach(self, network: nn.Module, learning_rate: float) -> None:
+        self.mlp_extractor = _Heads(network)  # type: ignore[assignment]
         optimiser: Any = self.optimizer_class
-        self.optimizer = optimiser(self.parameters(), lr=lr_schedule(1), **self.optimizer_kwargs)
+        self.optimizer = optimiser(self.parameters(), lr=learning_rate, **self.optimizer_kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
         """The constructor does this itself, once a module can be attached."""

@@ -59,3 +59,39 @@ def test_stock_maskable_ppo_trains_saves_and_loads_a_board_policy(tmp_path):
     assert len(scores) == 1
     with pytest.raises(FrogError, match="BoardPolicy is for Flip Over Frog"):
         MaskablePPO(frog_agents.BoardPolicy, gymnasium.make("frog_envs:MosquitoRace-v0"))
+
+
+def board_model(**policy_kwargs):
+    env = gymnasium.make("frog_envs:FlipOverFrog-v0")
+    return MaskablePPO(frog_agents.BoardPolicy, env, policy_kwargs=policy_kwargs, seed=0)
+
+
+def values_of(policy):
+    return policy.predict_values(torch.linspace(0, 1, policy.observation_space.shape[0])[None])
+
+
+def test_a_board_policy_follows_net_arch_and_activation_fn(tmp_path):
+    model = board_model(net_arch=[12, 7], activation_fn=torch.nn.Tanh)
+    assert [layer.weight.shape for layer in model.policy.mlp_extractor.network.layers] == [(7, 12)]
+    assert values_of(model.policy) != values_of(board_model(net_arch=[12, 7]).policy)
+    model.save(tmp_path / "model")
+    assert values_of(MaskablePPO.load(tmp_path / "model").policy) == values_of(model.policy)
+
+
+@pytest.mark.filterwarnings("ignore:BoardPolicy")
+@pytest.mark.parametrize("net_arch", [None, [32, 32], [9], [], {"pi": [8], "vf": [4]}])
+def test_a_model_stored_with_arguments_that_had_no_effect_keeps_its_outputs(tmp_path, net_arch):
+    model = board_model()
+    model.policy_kwargs = {"net_arch": net_arch, "activation_fn": torch.nn.Tanh}
+    expected = values_of(model.policy)
+    for _ in range(2):
+        model.save(tmp_path / "model")
+        model = MaskablePPO.load(tmp_path / "model")
+        assert values_of(model.policy) == expected
+    assert model.policy.optimizer.param_groups[0]["params"][0] is next(model.policy.parameters())
+
+
+@pytest.mark.parametrize("net_arch", [[], {"pi": [8], "vf": [4]}])
+def test_a_net_arch_that_cannot_be_followed_is_warned_of(net_arch):
+    with pytest.warns(UserWarning, match="ignore"):
+        board_model(net_arch=net_arch)

@@ -1,17 +1,23 @@
 """The network `cells` as a policy for stock MaskablePPO."""
 
 import itertools
+import warnings
 from collections.abc import Iterator, Mapping
+from numbers import Integral
 from typing import Any
 
+import torch
 from gymnasium import spaces
 from stable_baselines3.common.type_aliases import Schedule
+from torch import nn
 
 import frog_envs
 from frog_agents.games.flip_over_frog.cells import CellLayers, Layout
 from frog_agents.neural.sb3_policy import NetworkPolicy
 from frog_envs import FrogError
 from frog_envs.games.flip_over_frog.position import MAX_SHAPES
+
+_MARK = "follows_sb3_arguments"  # among the weights of layers that `net_arch` or `activation_fn` shaped
 
 
 class BoardPolicy(NetworkPolicy):
@@ -27,6 +33,9 @@ class BoardPolicy(NetworkPolicy):
         depth: The number of those layers.
         rules: The game's rule options. They are needed only where the spaces fit several boards, and an
             error then asks for them.
+        net_arch: The units in each of a cell's layers, as a list, in place of `width` and `depth`. The policy
+            and the value share those layers, so of a dict only `pi` counts.
+        activation_fn: The class of the activation. The default is ReLU.
         **arguments: As for SB3's `MlpPolicy`, such as `optimizer_class`.
     """
 
@@ -38,14 +47,53 @@ class BoardPolicy(NetworkPolicy):
         width: int = 32,
         depth: int = 2,
         rules: Mapping[str, Any] | None = None,
+        net_arch: list[int] | dict[str, list[int]] | None = None,
+        activation_fn: type[nn.Module] | None = None,
         **arguments: Any,
     ) -> None:
-        layers = CellLayers(_layout(observation_space, action_space, rules), width, depth)
+        self._layout, self._plain_widths = (
+            _layout(observation_space, action_space, rules),
+            [width] * max(depth, 1),
+        )
+        widths = _widths(net_arch) or self._plain_widths
+        layers = CellLayers(self._layout, widths, activation_fn() if activation_fn else None)
         super().__init__(observation_space, action_space, lr_schedule, layers, **arguments)
-        self._own_arguments = {"width": width, "depth": depth, "rules": rules}
+        if net_arch or activation_fn:
+            self.register_buffer(_MARK, torch.ones(()))
+        self._own_arguments = {
+            "width": width,
+            "depth": depth,
+            "rules": rules,
+            "net_arch": net_arch,
+            "activation_fn": activation_fn,
+        }
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *others: Any, **named: Any) -> Any:
+        """Weights without the mark are those of plain layers, whatever arguments were saved beside them."""
+        if hasattr(self, _MARK) and _MARK not in state_dict:
+            delattr(self, _MARK)
+            layers = CellLayers(self._layout, self._plain_widths).to(self.device)
+            self._attach(layers, self.optimizer.defaults["lr"])
+        return super().load_state_dict(state_dict, *others, **named)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | self._own_arguments
+
+
+def _widths(net_arch: Any) -> list[int] | None:
+    """It warns and does not refuse, because SB3 gives a stored model's arguments again as it loads it."""
+    widths = net_arch.get("pi") if isinstance(net_arch, dict) else net_arch
+    if (
+        isinstance(widths, list | tuple)
+        and widths
+        and all(isinstance(n, Integral) and int(n) > 0 for n in widths)
+    ):
+        if isinstance(net_arch, dict) and net_arch.get("vf", widths) != widths:
+            warnings.warn("BoardPolicy's value shares the layers of 'pi', so 'vf' is ignored", stacklevel=3)
+        return list(widths)
+    if net_arch is not None:
+        warnings.warn(f"BoardPolicy ignores net_arch={net_arch!r}: give a list of widths", stacklevel=3)
+    return None
 
 
 def _layout(observations: spaces.Space, actions: spaces.Space, rules: Mapping[str, Any] | None) -> Layout:

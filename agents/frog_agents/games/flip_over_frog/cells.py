@@ -1,6 +1,7 @@
 """The network `cells`: one small network, shared by every cell, gives the logit of each tile on that cell."""
 
 import itertools
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -35,33 +36,35 @@ class CellLayers(nn.Module):
 
     neighbours: Tensor
 
-    def __init__(self, layout: Layout, width: int, depth: int) -> None:
+    def __init__(self, layout: Layout, widths: Sequence[int], activation: nn.Module | None = None) -> None:
         super().__init__()
+        self.activation = activation
         self.cells, self.planes = layout.size**2, 2 * layout.colours + 1  # face up, face down, covered
         neighbours = _neighbours(layout.size, layout.rotating)
         self.register_buffer("neighbours", torch.from_numpy(neighbours), persistent=False)
         groups, off_board = len(neighbours) // self.cells, layout.observation_size - self.planes * self.cells
         self.context_in = dense(off_board + self.planes, CONTEXT_WIDTH, 2.0)
-        self.context_to_cell = dense(CONTEXT_WIDTH, width, 0.7)
-        self.cell_in = dense(groups * self.planes, width, 1.4)
-        self.place = nn.Parameter(torch.zeros(self.cells, 1, width))
-        self.layers = nn.ModuleList(dense(width, width, 1.4) for _ in range(depth - 1))
-        self.piece_out = dense(width, layout.pieces, 0.05)
-        self.summary = dense(width + CONTEXT_WIDTH, CONTEXT_WIDTH, 1.0)
+        self.context_to_cell = dense(CONTEXT_WIDTH, widths[0], 0.7)
+        self.cell_in = dense(groups * self.planes, widths[0], 1.4)
+        self.place = nn.Parameter(torch.zeros(self.cells, 1, widths[0]))
+        self.layers = nn.ModuleList(dense(*sizes, 1.4) for sizes in itertools.pairwise(widths))
+        self.piece_out = dense(widths[-1], layout.pieces, 0.05)
+        self.summary = dense(widths[-1] + CONTEXT_WIDTH, CONTEXT_WIDTH, 1.0)
         self.value_out = dense(CONTEXT_WIDTH, 1, 0.1)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+        activate = getattr(self, "activation", None) or torch.relu_  # a pickle may lack the attribute
         board_size = self.planes * self.cells
         board = observations[:, :board_size].unflatten(1, (self.planes, self.cells))
-        context = self.context_in(torch.cat([board.sum(2) / 4, observations[:, board_size:]], 1)).relu()
+        context = activate(self.context_in(torch.cat([board.sum(2) / 4, observations[:, board_size:]], 1)))
         # By cell, then row, so that one product does each layer for all the cells.
         near = (self.neighbours @ board.flatten(0, 1).T).unflatten(0, (self.cells, -1))
         near = near.unflatten(2, (-1, self.planes)).transpose(1, 2).flatten(2)
-        hidden = (self.cell_in(near) + self.place + self.context_to_cell(context)).relu_()
+        hidden = activate(self.cell_in(near) + self.place + self.context_to_cell(context))
         for layer in self.layers:
-            hidden = layer(hidden).relu()
+            hidden = activate(layer(hidden))
         placements = self.piece_out(hidden).permute(1, 2, 0).flatten(1)
-        summary = self.summary(torch.cat([hidden.mean(0), context], 1)).relu()
+        summary = activate(self.summary(torch.cat([hidden.mean(0), context], 1)))
         # The last action, discarding a snake, is never one of several.
         return nn.functional.pad(placements, (0, 1)), self.value_out(summary)[:, 0]
 
@@ -69,7 +72,7 @@ class CellLayers(nn.Module):
 class CellNetwork(Network):
     def __init__(self, game: Game, width: int, depth: int) -> None:
         super().__init__(game)
-        self.cells = CellLayers(Layout.of(game), width, depth)
+        self.cells = CellLayers(Layout.of(game), [width] * max(depth, 1))
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         return self.cells(observations)
