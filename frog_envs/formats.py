@@ -1,5 +1,6 @@
 """What every kind of stored file shares: a format version, and text in the encoding it was saved in."""
 
+import json
 from typing import Any
 
 from frog_envs.errors import FrogError, shown
@@ -19,12 +20,5 @@ def require_version(subject: object, version: Any, newest: int) -> int:
 
 
 def encoding_of(start: bytes) -> str:
-    """The encoding of a file that starts with a byte-order mark or an ASCII character.
-
-    The codec named neither expects nor writes a mark, so it also serves to add to the file.
-    """
-    for encoding, size in (("utf-32-le", 4), ("utf-32-be", 4), ("utf-16-le", 2), ("utf-16-be", 2)):
-        first = start[:size].decode(encoding, "replace")
-        if first == "\ufeff" or "\0" < first < "\x80":
-            return encoding
-    return "utf-8"
+    """Which of UTF-8, UTF-16 and UTF-32 a text is in, with or without a byte-order mark."""
+    return json.detect_encoding(start if any(start[:4]) else b"")  # zeros are what a crash leaves

@@ -1,5 +1,6 @@
 """Recorded games, one JSON object a line. docs/playing.md describes the format."""
 
+import codecs
 import io
 import json
 import os
@@ -148,7 +149,7 @@ class RecordWriter:
     def _require_records(self) -> None:
         try:
             with self.path.open("rb") as file:
-                self._encoding = encoding_of(file.peek(4))
+                self._encoding = _without_mark(file.peek(4))
                 _, first = next(numbered_lines(file), (0, ""))
             is_torn = first.startswith(_OPENING) and not first.endswith("}")
             # Past 64 bytes, a file of no lines holds more than a mark and blanks: zeros, say.
@@ -201,6 +202,13 @@ def numbered_lines(file: io.BufferedReader) -> Iterator[tuple[int, str]]:
                 raise FrogError(f"line {number}: a line holds at most {MAX_LINE:,} characters")
             if content := line.strip(_PADDING):
                 yield number, content
+
+
+def _without_mark(start: bytes) -> str:
+    """The codec with which to add to a file: of the same byte order, and writing no second mark."""
+    order = "le" if start.startswith(codecs.BOM_LE) else "be"
+    encoding = encoding_of(start)
+    return f"{encoding}-{order}" if encoding in ("utf-16", "utf-32") else encoding.removesuffix("-sig")
 
 
 def _record_on(source: str, number: int, line: str) -> Record:

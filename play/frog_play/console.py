@@ -6,7 +6,10 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Sequence
+from functools import cache
+from typing import TextIO
 
+from frog_envs.formats import encoding_of
 from frog_envs.printing import printable
 
 
@@ -28,13 +31,23 @@ def is_interactive() -> bool:
 def ask(prompt: str) -> str | None:
     """A line of input, or None at the end of it."""
     try:
-        # Windows pipes add a byte-order mark, and in UTF-16 a zero to each letter.
-        answer = input(prompt).replace("\0", "").strip().lstrip("\ufeff\ufffd") if sys.stdin else None
+        if not is_interactive():
+            print(prompt, end="", flush=True)  # before any wait: the other end may be waiting for it
+            _read_as_sent(sys.stdin)
+        answer = input(prompt if is_interactive() else "").lstrip("\ufeff").strip() if sys.stdin else None
     except EOFError:
         answer = None
     if answer is None or not is_interactive():
         print(printable((answer or "")[:200]))
     return answer
+
+
+@cache
+def _read_as_sent(pipe: TextIO | None) -> None:
+    """Windows pipes may carry UTF-16."""
+    if isinstance(pipe, io.TextIOWrapper) and isinstance(pipe.buffer, io.BufferedReader):
+        with contextlib.suppress(io.UnsupportedOperation):
+            pipe.reconfigure(encoding=encoding_of(pipe.buffer.peek(4)), errors="replace")
 
 
 def say(paragraph: str) -> None:

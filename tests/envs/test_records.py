@@ -30,14 +30,20 @@ def test_version_1_stays_readable():
     assert frog.to_json() == LINE
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "\n \n\n"])
-def test_files_as_editors_save_them_are_read_and_continued(tmp_path, encoding, ending):
+def test_files_as_editors_save_them_are_read_and_continued(tmp_path, encoding, mark, ending):
     path, clean = tmp_path / "games é.jsonl", list(read_records(SAMPLE))
-    path.write_bytes(TEXT.replace("\\u00eb", "ë").strip().replace("\n", ending).encode(encoding))
+    path.write_bytes((mark + TEXT.strip()).replace("\\u00eb", "ë").replace("\n", ending).encode(encoding))
     with RecordWriter(path) as writer:
         writer.write(clean[0])
     assert list(read_records(path)) == [*clean, clean[0]]
+
+
+def test_zeros_that_a_crash_left_before_the_records_are_skipped(tmp_path):
+    (tmp_path / "games.jsonl").write_bytes(bytes(512) + TEXT.encode())
+    assert list(read_records(tmp_path / "games.jsonl")) == list(read_records(SAMPLE))
 
 
 def test_moves_may_be_in_any_case_and_unknown_keys_are_ignored():

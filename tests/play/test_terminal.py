@@ -1,11 +1,14 @@
+import io
 import json
 import re
+import sys
 
 import pytest
 from PIL import Image
 
 import frog_envs
 from frog_envs.records import Record, read_records
+from frog_play import console
 
 FROGS = ("play", "flip-over-frog", "greedy", "--seed", 1)
 
@@ -54,11 +57,18 @@ def test_a_move_is_typed_by_number_or_by_name_in_any_spelling(frog, typing, path
         f" {move.upper()} \r\n",
         f"{move.replace('-', ' ')} r0",
         f"\ufeff{move}",
-        "6\n".encode("utf-16"),
     ):
         typing(typed)
         frog(*FROGS, "--record", path)
         assert first_move(path) == move
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_answers_are_read_as_windows_pipes_send_them(monkeypatch, capsys, encoding):
+    pipe = io.BufferedReader(io.BytesIO("6\r\naim 2\r\n".encode(encoding)))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(pipe, "utf-8"))
+    assert [console.ask("> ") for _ in range(3)] == ["6", "aim 2", None]
+    assert capsys.readouterr().out == "> 6\n> aim 2\n> \n"
 
 
 def test_a_typo_asks_again_and_the_end_of_input_leaves_cleanly(frog, typing, path):

@@ -35,6 +35,9 @@ EXPECTED = {
             CLEAN.encode(encoding)
             for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
         ),
+        *((mark + CLEAN).encode(f"utf-32-{order}") for mark in ("", "\ufeff") for order in ("le", "be")),
+        CLEAN.replace("Café", "Привет").encode("cp1251"),
+        CLEAN.replace("Café", "表の蛙").encode("shift_jis"),
         *(CLEAN.replace("\n", ending).encode() for ending in ("\r\n", "\r", "\r\r\n")),
         *(CLEAN.replace("1000000", steps).encode() for steps in ("1e6", "1_000_000", "1.0E+6", '"1e6"')),
         CLEAN.upper().encode(),
@@ -81,8 +84,9 @@ def test_a_mistake_in_a_recipe_is_one_line_that_names_it(frog, tmp_path, old, ne
     assert not (tmp_path / "run").exists()
 
 
-def test_text_in_an_unknown_code_page_is_not_guessed_at(tmp_path):
-    (tmp_path / "recipe.toml").write_bytes((CLEAN + 'baseline = "runs/café"\n').encode("cp1252"))
+@pytest.mark.parametrize("line", ['baseline = "runs/café"', "baseline = “greedy”", "seed\xa0= 1"])
+def test_text_in_an_unknown_code_page_is_not_guessed_at(tmp_path, line):
+    (tmp_path / "recipe.toml").write_bytes(f"{CLEAN}{line}\n".encode("cp1252"))
     with pytest.raises(FrogError, match="save the file as UTF-8"):
         read_recipe(tmp_path / "recipe.toml")
 

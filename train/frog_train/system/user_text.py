@@ -29,38 +29,37 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise FrogError(f"cannot read {path}: {error.strerror}") from None
     if len(content) > MAX_FILE_BYTES:
         raise FrogError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
-    text = re.sub(r"\r+\n|\r", "\n", _decoded(path, content)).rstrip("\x1a\x00")
+    try:
+        text = content.decode(encoding_of(content), "surrogateescape")
+    except UnicodeDecodeError as error:
+        raise FrogError(f"{path} is not valid {error.encoding.upper()}; save the file as UTF-8") from None
+    text = re.sub(r"\r+\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a\x00")
     if dotted := _DOTTED_THOUSANDS.search(text):
         raise FrogError(
             f"{path}: {shown(dotted[0].strip())} is ambiguous; write a count without a point, as 1_000"
         )
     try:
-        return tidy_keys(tomllib.loads(text))
+        tables = tidy_keys(tomllib.loads(text))
     except FrogError as error:
         raise FrogError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
-        raise FrogError(f"{path} is not valid TOML: {error}{_quoted_line(text, error)}") from None
+        line = _line_at_fault(text, error)
+        _require_decoded(path, line.partition("#")[0])
+        raise FrogError(f"{path} is not valid TOML: {error}: {shown(line)}") from None
+    _require_decoded(path, json.dumps(tables, ensure_ascii=False, default=str))
+    return tables
 
 
-def _decoded(path: Path, content: bytes) -> str:
-    encoding = encoding_of(content)
-    try:
-        return content.decode(encoding).lstrip("\ufeff")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-    # An old Windows code page cannot be told from another, which matters everywhere but in a comment.
-    lines = content.splitlines()
-    if encoding == "utf-8" and all(
-        re.match(rb"""("[ -!#-~]*"|'[ -&(-~]*'|[\t !$-&(-~])*(#|$)""", each) for each in lines
-    ):
-        return content.decode("ascii", "replace")
-    raise FrogError(f"{path}: line {line} is not valid {encoding.upper()}; save the file as UTF-8")
+def _require_decoded(path: Path, text: str) -> None:
+    """An old Windows code page cannot be told from another, which matters everywhere but in a comment."""
+    if len(parts := re.split("[\udc80-\udcff]", text)) > 1:
+        raise FrogError(f"{path}: what follows {shown(parts[0][-30:])} is not UTF-8; save the file as UTF-8")
 
 
-def _quoted_line(text: str, error: Exception) -> str:
+def _line_at_fault(text: str, error: Exception) -> str:
     place = re.search(r"at line (\d+)", str(error))
     lines = text.rstrip("\n").split("\n")
-    return f": {shown(lines[min(int(place[1]), len(lines)) - 1] if place else lines[-1])}"
+    return lines[min(int(place[1]), len(lines)) - 1] if place else lines[-1]
 
 
 def tidy_keys(value: Any) -> Any:
