@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from frog_agents.neural import checkpoint
 from frog_agents.spec import AgentSpec
+from frog_train.runs import old_formats
 from frog_train.runs.recipe import OBJECT, Recipe
 
 
@@ -21,7 +22,7 @@ def with_full_paths(recipe: Recipe) -> Recipe:
 
 def with_agents_found(recipe: Recipe, folder: Path) -> Recipe:
     """An agent's file that is gone is looked for near the run, as if both had moved together."""
-    stored = with_edition(recipe, 1)  # a run stores any later edition's number
+    stored = with_edition(recipe, old_formats.PLAIN_PRETRAINED)
     return _with_agents(stored, lambda spec: spec.with_paths(_found(path, folder) for path in spec.paths))
 
 

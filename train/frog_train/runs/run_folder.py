@@ -15,6 +15,7 @@ from frog_envs import FrogError
 from frog_envs.engine.structs import Array
 from frog_envs.files import write_atomically
 from frog_envs.validation import Real, Settings, Whole, validated
+from frog_train.runs import old_formats
 from frog_train.runs.recipe import Recipe, read_recipe
 from frog_train.system.stored import Rate, Stored
 
@@ -23,13 +24,6 @@ STATE = "state.safetensors"
 RESULTS = "results.json"
 FORMAT = "frog-run-state"
 FORMAT_VERSION = 1
-# What a run did whose settings were written before these were added.
-BEFORE_THEY_EXISTED = {
-    "network": checkpoint.OWN,
-    "network_options": {},
-    "kl_weight": 0.0,
-    "hindsight": False,
-}
 
 
 class Counters(Settings):
@@ -74,7 +68,7 @@ def read_settings(folder: Path) -> Recipe:
             f"{folder} is not a run folder: "
             + (f"it has no {SETTINGS}" if folder.is_dir() else "there is no such folder")
         )
-    return read_recipe(folder / SETTINGS, BEFORE_THEY_EXISTED)
+    return read_recipe(folder / SETTINGS, old_formats.MISSING_SETTINGS)
 
 
 def write_settings(folder: Path, recipe: Recipe) -> None:

@@ -16,6 +16,7 @@ from frog_agents.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, unknown
 from frog_envs.validation import validated
+from frog_train.runs import old_formats
 from frog_train.runs.moving import with_edition
 from frog_train.runs.recipe import (
     Recipe,
@@ -25,7 +26,6 @@ from frog_train.runs.recipe import (
     recipe_from,
     with_budget,
 )
-from frog_train.sweeps import first_release
 from frog_train.sweeps.plan import MAX_RUNS, Plan, Point, SweepSettings, label, learning_tables, with_agents
 from frog_train.system.user_text import read_toml
 from frog_train.workers.parcels import Parcel, digest, pack
@@ -62,10 +62,10 @@ def _plan_from(tables: dict[str, Any], budget: Mapping[str, Any]) -> Plan:
             point = _point(tables, values, opponent, packed)
         except FrogError as error:
             raise FrogError(f"with {label(values)[:300]}: {error}" if values else str(error)) from None
-        twin = points.setdefault(point.fingerprint, point)
-        if twin is not point:
+        first = points.setdefault(point.fingerprint, point)
+        if first is not point:
             raise FrogError(
-                f"[grid] gives the same run twice: {label(twin.values)} and {label(point.values)}"
+                f"[grid] gives the same run twice: {label(first.values)} and {label(point.values)}"
             )
     planned = list(points.values())
     _warn_of_ignored(planned, list(tables["train"]), list(grid))
@@ -135,9 +135,8 @@ def _point(
             rules = _with_value(rules, rest, value)
         else:
             given = with_budget(given, {head: _with_value(given.get(head), rest, value)})
-    today = recipe_from(
-        {**tables, "rules": rules, "train": {"threads": 1, **given}}
-    )  # workers fill the cores
+    # One thread, as the workers fill the cores.
+    today = recipe_from({**tables, "rules": rules, "train": {"threads": 1, **given}})
     game, understood = today.game, today.to_tables()["train"]  # 1e6 steps are shown as 1000000
     values = {key: understood.get(key, value) for key, value in values.items()}
     opponent = opponent or ("greedy" if has_script(game, "greedy") else "random")
@@ -150,11 +149,11 @@ def _point(
         named_for = json.dumps([game.version, tables_of(by_content)], sort_keys=True)
         return Point(values, recipe, agents, rival, digest(named_for.encode())[:12])
 
-    then = first_release.recipe_then(today, given)
+    old = old_formats.sweep_recipe(today, given)
     return replace(
         point(today, learning_tables),
         network=_users_network(today) if "network" in given else None,
-        then=point(then, first_release.tables_then, 1) if then else None,
+        then=point(old, old_formats.sweep_tables, old_formats.PLAIN_PRETRAINED) if old else None,
     )
 
 

@@ -1,4 +1,4 @@
-"""How the first release filled in and named a sweep's runs, so that its sweeps go on as they began.
+"""What older run folders and sweeps meant by what they left unsaid, so that they go on as they began.
 
 These values are history: they must not follow today's defaults.
 """
@@ -7,9 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from frog_train.runs.recipe import Recipe, recipe_for
-from frog_train.runs.run_folder import BEFORE_THEY_EXISTED
-from frog_train.sweeps.plan import NOT_LEARNT_FROM
 
+PLAIN_PRETRAINED = 1  # the edition that a stored `pretrained` means; any later one is stored with its number
+# What a run did whose settings.toml lacks these.
+MISSING_SETTINGS = {"network": "own", "network_options": {}, "kl_weight": 0.0, "hindsight": False}
+
+# The defaults with which version 0.1 filled in a sweep's runs.
 _COMMON = {
     "seed": 0,
     "device": "auto",
@@ -46,22 +49,23 @@ _RACE = {
 _DEFAULTS = {"flip_over_frog_v0": _COMMON, "mosquito_race_v0": _COMMON | _RACE}
 _ALGORITHMS = {"flip_over_frog_v0": "sarsa", "mosquito_race_v0": "ppo"}
 _WITHOUT_DEFAULT = ("steps", "minutes", "start_from")
+_NOT_IN_NAMES = ("checkpoint_seconds", "evaluations", "baseline_games")
 
 
-def recipe_then(today: Recipe, given: Mapping[str, Any]) -> Recipe | None:
-    """What the `given` settings meant, or None if they ask for something that did not exist."""
+def sweep_recipe(today: Recipe, given: Mapping[str, Any]) -> Recipe | None:
+    """What a sweep's `given` settings meant, or None if they ask for something that did not exist."""
     game = today.game
     if game.id not in _DEFAULTS:
         return None
-    fixed = {"algorithm": _ALGORITHMS[game.id], **BEFORE_THEY_EXISTED}
-    for name in given.keys() - {*_COMMON, *_WITHOUT_DEFAULT, *NOT_LEARNT_FROM}:
+    fixed = {"algorithm": _ALGORITHMS[game.id], **MISSING_SETTINGS}
+    for name in given.keys() - {*_COMMON, *_WITHOUT_DEFAULT, *_NOT_IN_NAMES}:
         if name not in fixed or getattr(today.train, name) != fixed[name]:
             return None
     return recipe_for(game, _DEFAULTS[game.id] | fixed | dict(given))
 
 
-def tables_then(recipe: Recipe) -> dict[str, Any]:
-    """What a run's folder was named for."""
+def sweep_tables(recipe: Recipe) -> dict[str, Any]:
+    """What the folder of a sweep's run was named for."""
     train = recipe.to_tables()["train"]
     kept = {name: train[name] for name in (*_COMMON, *_WITHOUT_DEFAULT) if name in train}
     return {"format_version": 1, "game": recipe.game.name, "rules": recipe.game.rules, "train": kept}
