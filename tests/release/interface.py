@@ -41,9 +41,9 @@ MEMBERS = {
 CONSTRUCTED = ("Batch", "AgentError", "Record", "RecordWriter", "Evaluation")
 
 
-def arguments(thing):
+def arguments(thing, constructed=CONSTRUCTED):
     """A call's arguments as Python writes them, less their types. None for what is not called."""
-    if not callable(thing) or (inspect.isclass(thing) and thing.__name__ not in CONSTRUCTED):
+    if not callable(thing) or (inspect.isclass(thing) and thing.__name__ not in constructed):
         return None
     signature = inspect.signature(thing)
     bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
@@ -112,5 +112,5 @@ def _usage(action):
     return flag if action.required else f"[{flag}]"
 
 
-def flags():
-    return {command: [_usage(each) for each in _parser_of(command)._actions] for command in COMMANDS.split()}
+def flags(commands=COMMANDS):
+    return {command: [_usage(each) for each in _parser_of(command)._actions] for command in commands.split()}

@@ -54,8 +54,7 @@ def _printed(line):
     return json.loads(out.getvalue())
 
 
-def json_keys():
-
+def json_keys(lines=COMMAND_LINES):
     files = {
         "recipe.toml": RECIPE,
         "sweep.toml": SWEEP,
@@ -65,17 +64,17 @@ def json_keys():
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name, text in files.items():
             Path(name).write_text(text)
-        return {name: keys(_printed(line)) for name, line in COMMAND_LINES.items()}
+        return {name: keys(_printed(line)) for name, line in lines.items()}
 
 
-def routes():
-    """Each route's media type, and the keys of its reply, over one short game."""
+def routes(further=lambda call, room, record: None):
+    """Each route's media type, and the keys of its reply, over one short game. `further` calls more."""
     found = {}
     with TestClient(create_app(Lobby(Menu(), seed=0)), base_url="http://127.0.0.1:8377") as client:
 
-        def call(route, room="", **request):
+        def call(route, room="", number=0, **request):
             method, path = route.split()
-            reply = client.request(method, path.format(id=room), **request)
+            reply = client.request(method, path.format(id=room, number=number), **request)
             assert reply.status_code == 200, f"{route}: {reply.text}"
             kind = reply.headers["content-type"].partition(";")[0]
             body = reply.json() if kind == "application/json" else reply.text
@@ -96,4 +95,5 @@ def routes():
         record = call("GET /api/games/{id}/record", room)
         as_json = {"content-type": "application/json"}
         call("POST /api/records", params={"number": 1}, content=record, headers=as_json)
+        further(call, room, record)
     return found

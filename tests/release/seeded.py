@@ -141,3 +141,15 @@ def probabilities(policy="pretrained@1"):
         picked = [*rows.max(axis=1), *rows[np.arange(len(rows)), middle(batch.masks)]]
         found[_label(name, rules)] = [round(float(each), 4) for each in picked]
     return found
+
+
+def opinion(agent, game):
+    """The value and the first legal actions' probabilities, in one position."""
+    batch = frog_envs.Batch(game, 1, seed=7, skip_forced=True)
+    for _ in range(4):
+        batch.step(middle(batch.masks))
+    if hasattr(agent, "assess"):
+        row, value = agent.assess({"observation": batch.observations[0], "action_mask": batch.masks[0]})
+    else:
+        row, value = agent.probabilities(batch.observations, batch.masks)[0], 0
+    return [round(float(each), 6) for each in (value, *row[np.flatnonzero(batch.masks[0])][:4])]

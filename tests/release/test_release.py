@@ -3,28 +3,39 @@
 import ast
 import inspect
 import json
+import pkgutil
+import re
 from pathlib import Path
 
 import pytest
 
 import frog_agents
 import frog_envs
-from release import interface, outputs, seeded
+import frog_train
+from release import interface, second, seeded
+
+FIRST, SECOND = RELEASES = "5e2803f", "8dae804"
 
 
-def expected(probe):
-    return json.loads((Path(__file__).with_name("expected") / f"{probe}.json").read_text())
+def expected(probe, release=FIRST):
+    return json.loads((Path(__file__).with_name("expected") / release / f"{probe}.json").read_text())
 
 
 def lost(probe, today):
-    """What the release listed and today's lists lack."""
-    missing = {key: sorted(set(items) - set(today[key])) for key, items in expected(probe).items()}
+    """What a release listed and today's lists lack."""
+    listed = [(release, *each) for release in RELEASES for each in expected(probe, release).items()]
+    missing = {(release, key): sorted(set(items) - set(today[key])) for release, key, items in listed}
     return {key: items for key, items in missing.items() if items}
+
+
+def near(rows, tolerance):
+    return {key: pytest.approx(row, abs=tolerance) for key, row in rows.items()}
 
 
 def breaks(released, function):
     """Why a call that fitted the released arguments could fail or change now, or None."""
-    old = ast.parse(f"def f{released}: pass").body[0].args
+    quoted = re.sub("<.*?>", lambda found: repr(found[0]), released)  # a default that is no literal
+    old = ast.parse(f"def f{quoted}: pass").body[0].args
     new = inspect.signature(function)
     positional = [each.arg for each in old.posonlyargs + old.args]
     defaults = dict(zip(positional[::-1], old.defaults[::-1], strict=False))
@@ -43,8 +54,10 @@ def breaks(released, function):
         if placed.get(name) != name:
             return f"{name} has moved"
     for name, value in defaults.items():
-        # None may stand in for a default that is now worked out later.
-        if name in new.parameters and new.parameters[name].default not in (ast.literal_eval(value), None):
+        if name not in new.parameters:
+            return f"{name} has no default to compare"
+        default = new.parameters[name].default
+        if (repr(default) if repr(default)[0] == "<" else default) != ast.literal_eval(value):
             return f"{name} has another default"
     return None
 
@@ -56,6 +69,8 @@ def breaks(released, function):
         (lambda a, b=1: None, False),
         (lambda a, d=0, b=1, *, c=2: None, False),
         (lambda a, b=3, *, c=2: None, False),
+        (lambda a, b=None, *, c=2: None, False),
+        (lambda a, b=1, **others: None, False),
         (lambda a, b, *, c=2: None, False),
         (lambda a, b=1, *, c=2, e: None, False),
         (lambda x, b=1, *, c=2: None, False),
@@ -70,20 +85,32 @@ def test_documented_names_take_the_same_arguments():
     reasons = {
         name: breaks(arguments, today[name]) for name, arguments in expected("names").items() if arguments
     }
+    # That default is None, so that `precision` can replace it, and it means the released number.
+    assert reasons.pop("frog_train.evaluate") == "games has another default"
+    assert frog_train.evaluate("mosquito_race", "random").games == 2400
     assert {name: reason for name, reason in reasons.items() if reason} == {}
     assert issubclass(frog_envs.IllegalMoveError, frog_envs.FrogError)
     assert issubclass(frog_agents.AgentError, frog_envs.FrogError)
     assert issubclass(frog_envs.FrogError, ValueError)
 
 
+def test_the_second_releases_names_take_the_same_arguments():
+    names = expected("names", SECOND)
+    today = {name: pkgutil.resolve_name(name) for name in names}
+    reasons = {name: breaks(arguments, today[name]) for name, arguments in names.items() if arguments}
+    assert {name: reason for name, reason in reasons.items() if reason} == {}
+    assert set(names) <= set(second.names())  # each is still in its `__all__`
+
+
 def test_default_rules_and_observation_fields_are_the_same():
     assert json.loads(json.dumps(interface.defaults())) == expected("defaults")
 
 
-def test_commands_keep_their_flags_and_need_no_new_ones():
-    today = interface.flags()
+@pytest.mark.parametrize("release", RELEASES)
+def test_commands_keep_their_flags_and_need_no_new_ones(release):
+    today = second.flags()
     assert lost("flags", today) == {}
-    for command, released in expected("flags").items():
+    for command, released in expected("flags", release).items():
         needed = [[each for each in usage if each[0] != "["] for usage in (released, today[command])]
         assert needed[0] == needed[1], command
 
@@ -91,11 +118,11 @@ def test_commands_keep_their_flags_and_need_no_new_ones():
 def test_json_outputs_keep_their_keys():
     for extra in ("onnxscript", "pyspiel"):
         pytest.importorskip(extra)
-    assert lost("json_keys", outputs.json_keys()) == {}
+    assert lost("json_keys", second.json_keys()) == {}
 
 
 def test_web_routes_keep_their_replies():
-    assert lost("routes", outputs.routes()) == {}
+    assert lost("routes", second.routes()) == {}
 
 
 def test_a_seed_gives_the_same_deals():
@@ -107,5 +134,6 @@ def test_seeded_agents_make_the_same_moves():
 
 
 def test_the_released_policies_give_the_same_probabilities():
-    today = seeded.probabilities()
-    assert today == {key: pytest.approx(row, abs=0.002) for key, row in expected("probabilities").items()}
+    assert seeded.probabilities() == near(expected("probabilities"), 0.002)
+    assert second.probabilities() == near(expected("probabilities", SECOND), 0.002)
+    assert second.values() == near(expected("values", SECOND), 0.0005)
