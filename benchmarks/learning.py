@@ -5,17 +5,17 @@ Every row's first seed comes first. With --keep it can be stopped, and goes on w
 
 import argparse
 import json
-import math
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
-from statistics import fmean, stdev
+from statistics import fmean
 
 import numpy as np
 from learning_rows import LONG_ROWS, ROWS, Job, Row
 from pages import DOCS, markdown_table, rewrite, save_chart
 from results import Result
-from scipy.special import stdtrit
+
+from frog_train.measure.intervals import margin_across_runs
 
 PAGES = {
     "learning": "training.md",
@@ -90,9 +90,9 @@ def with_interval(results: list[Result], key: str) -> str:
         return f"{first[key]:.3f}" + (
             f" ({first['low']:.3f} to {first['high']:.3f})" if "low" in first else ""
         )
-    # Seeds that happen to agree prove no more than their games could measure.
-    spread = max(stdev(values), (first.get("high", 0) - first.get("low", 0)) / 3.92)
-    mean, half = fmean(values), stdtrit(len(values) - 1, 0.975) * spread / math.sqrt(len(values))
+    margin = fmean(result.get("high", 0) - result.get("low", 0) for result in results) / 2
+    deal_seeds = [result.get("seed", 0) for result in results]  # a script's runs all meet the same deals
+    mean, half = fmean(values), margin_across_runs(values, margin, deal_seeds)
     return f"{mean:.3f} ({max(mean - half, 0):.3f} to {min(mean + half, 1):.3f})"
 
 

@@ -57,12 +57,14 @@ class Row:
         else:
             games = max(int(GAMES[game] * job.scale), 12)
             found, *others = (
-                frog(scratch, ROOT, "eval", game, "run", opponent, "--games", games, "--seed", SEED)
+                frog(
+                    scratch, ROOT, "eval", game, "run", opponent, "--games", games, "--seed", SEED + job.seed
+                )
                 for opponent in filter(None, (self.against, self.also))
             )
         lines = map(json.loads, (scratch / "run" / "metrics.jsonl").read_text().splitlines())
         curve = [(line["seconds"], line["win_rate"]) for line in lines if self.curve and "win_rate" in line]
-        keys = ["exploitability"] if game == DICE else ["win_rate", "low", "high"]
+        keys = ["exploitability"] if game == DICE else ["win_rate", "low", "high", "seed"]
         kept = {key: trained[key] for key in ("steps", "peak_mib")}
         if self.also:
             kept["also"] = {key: others[0][key] for key in keys}

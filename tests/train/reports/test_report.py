@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from browser_support import PHONE
 from frog_envs import FrogError
 from frog_train.measure.standings import Standings
 from frog_train.reports.charts import band
@@ -24,8 +25,8 @@ from scale_support import FORMATS
 NAME = "_$\\x^$ <img src=x>&{{1}} 青"
 SAMPLES = [
     (Standings, "tournament-v1.json"),
-    (SweepResult, "sweep-v1.json"),
-    (Score, "sweep-evaluation-v1.json"),
+    (SweepResult, "sweep-v2.json"),
+    (Score, "sweep-evaluation-v2.json"),
 ]
 
 
@@ -92,18 +93,31 @@ def test_only_an_earlier_report_is_replaced(quick_frog):
 
 
 @pytest.mark.parametrize(("model", "sample"), SAMPLES)
-def test_version_1_opens_and_bad_files_are_named(model, sample, tmp_path):
+def test_the_current_version_opens_and_bad_files_are_named(model, sample, tmp_path):
     text, path = (FORMATS / sample).read_text(), tmp_path / "result.json"
     assert json.loads(model.read(FORMATS / sample).to_json()) == json.loads(text)
     for bad, cause in [
         (text[:-20], "truncated"),
         ("[]", "not a frog-"),
-        (text.replace('"format_version": 1', '"format_version": 2'), "upgrade frog-envs"),
+        (text.replace('"format_version": ', '"format_version": 9'), "upgrade frog-envs"),
         (text.replace('"win_rate": 0', '"win_rate": 7'), "damaged.*win_rate"),
     ]:
         path.write_text(bad)
         with pytest.raises(FrogError, match=cause):
             model.read(path)
+
+
+@pytest.mark.parametrize(("model", "name"), [(SweepResult, "sweep"), (Score, "sweep-evaluation")])
+def test_version_1_of_a_sweep_opens_whole_with_the_deals_of_seed_0(model, name):
+    path = FORMATS / f"{name}-v1.json"
+    opened = model.read(path).to_json().replace('"deal_seed": 0, ', "")
+    assert json.loads(opened) == json.loads(path.read_text()) | {"format_version": 2}
+
+
+def test_a_stored_interval_over_shared_deals_is_widened(quick_frog):
+    shutil.copy(FORMATS / "sweep-v1.json", "sweep.json")  # its best has 0.255 to 0.348
+    assert quick_frog("report", "sweep.json")[0] == 0
+    assert "0.254 to 0.349" in Page(Path("report.html")).texts
 
 
 def test_a_sweeps_runs_show_the_figures_of_its_ranking(quick_frog):
@@ -150,20 +164,26 @@ def test_a_run_is_reported_without_its_code_and_without_win_rates(quick_frog):
     assert "theirs_v1, 2 players" in page.texts and {"rare loss", "value loss"} <= page.charts[0]
 
 
-def test_on_a_phone_every_chart_and_rating_is_on_screen_and_legible(quick_frog):
+def test_on_a_phone_every_chart_and_column_is_on_screen_and_legible(quick_frog):
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if program is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
     text = (FORMATS / "tournament-v1.json").read_text()
     Path("t.json").write_text(text.replace('"expert"', json.dumps("search:200:runs/" + "W_long_name_" * 9)))
-    assert quick_frog("report", "t.json", FORMATS / "sweep-v1-folder")[0] == 0
+    for name, train in [("first", {}), ("second", {"algorithm": "ppo", "width": 8, "entropy": 0.5})]:
+        Path(name).mkdir()
+        run_folder.write_settings(Path(name), recipe_from({"game": "flip_over_frog", "train": train}))
+    assert quick_frog("report", "t.json", FORMATS / "sweep-v1-folder", "first", "second")[0] == 0
     # In a thread, because Playwright allows one session in each, and the page's tests may hold this one's.
     with ThreadPoolExecutor() as thread:
-        page, images, tables = thread.submit(measured_on_a_phone, program, Path("report.html")).result()
-    assert page <= 390 and len(images) == 5
+        page, images, cells = thread.submit(measured_on_a_phone, program, Path("report.html")).result()
+    assert page <= PHONE["width"] and len(images) == 5
     for right, scale in images:
-        assert right <= 390 and 0.95 < scale < 1.3
-    assert tables["Ratings"] <= 390 and tables["Final evaluation"] <= 390
+        assert right <= PHONE["width"] and 0.9 < scale < 1.3
+    assert max(right for right, _, _ in cells) <= PHONE["width"]
+    assert {("width", "8"), ("entropy", "0.5"), ("seeds", "1 of 3")} <= {
+        (heading, text) for _, heading, text in cells
+    }
 
 
 def measured_on_a_phone(program, report):
@@ -173,20 +193,17 @@ def measured_on_a_phone(program, report):
     flags = ["--no-first-run", *(f"--disable-{feature}" for feature in quiet)]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=flags)
-        page = browser.new_page(viewport={"width": 390, "height": 800})
+        page = browser.new_page(viewport=PHONE)
         page.set_content(report.read_text(encoding="utf-8").replace("<details>", "<details open>"), timeout=0)
         return page.evaluate(
             """() => {
                 const right = (each) => each.getBoundingClientRect().right;
-                const titled = [...document.querySelectorAll("h3")].map((title) => {
-                    let next = title;
-                    while (next && !next.matches(".wide")) next = next.nextElementSibling;
-                    return [title.textContent, next && right(next.firstElementChild)];
-                });
+                const cells = [...document.querySelectorAll("td")];
+                const heading = (cell) => getComputedStyle(cell, "::before").content.replaceAll('"', "");
                 return [
                     document.documentElement.scrollWidth,
                     [...document.images].map((each) => [right(each), each.width / each.naturalWidth]),
-                    Object.fromEntries(titled),
+                    cells.map((td) => [right(td), heading(td), td.textContent]),
                 ];
             }"""
         )

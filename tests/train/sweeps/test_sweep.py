@@ -55,9 +55,8 @@ def test_the_shipped_sweep_runs_ranks_and_is_not_run_twice(quick_frog):
     settings = run_folder.read_settings(folder).train
     assert {"learning_rate": settings.learning_rate, "entropy": settings.entropy} == best["values"]
     assert settings.seed == run["seed"] == 1 and run_folder.is_finished(folder)
-    assert (
-        evaluate(frog_envs.load(tables["game"]), str(folder), "greedy", games=48).win_rate == run["win_rate"]
-    )
+    measured = evaluate(frog_envs.load(tables["game"]), str(folder), "greedy", games=48, seed=1)
+    assert (measured.win_rate, measured.low, 1) == (run["win_rate"], run["low"], run["deal_seed"])
     before = stamps()
     status, out, err = quick_frog("sweep", "s.toml", "--steps", 256)
     assert (

@@ -4,7 +4,6 @@ import pytest
 
 import frog_envs
 from frog_envs import FrogError
-from frog_train.sweeps.results import Score, across_seeds
 from frog_train.sweeps.sweep_file import read_plan
 from frog_train.workers.parcels import pack
 from scale_support import FORMATS, write_policy, write_sweep
@@ -87,16 +86,6 @@ def test_a_run_is_known_by_its_agents_content_and_not_their_path(tmp_path):
     assert names_with("Greedy") == names_with("greedy") != before
     moved.write_bytes(moved.read_bytes()[:-4] + bytes(4))
     assert names_with(moved) != before
-
-
-def test_intervals_across_seeds():
-    def scores(*rates):
-        facts = {"policy": "", "opponent": "", "games": 1}
-        return [Score(win_rate=rate, low=rate - 0.0196, high=rate + 0.0196, **facts) for rate in rates]
-
-    assert across_seeds(scores(0.5, 0.6, 0.7)) == pytest.approx((0.6, 0.3516, 0.8484), abs=1e-4)
-    assert across_seeds(scores(0.6, 0.6, 0.6)) == pytest.approx((0.6, 0.5752, 0.6248), abs=1e-4)
-    assert across_seeds(scores(0.6)) == (0.6, None, None)
 
 
 @pytest.mark.parametrize(

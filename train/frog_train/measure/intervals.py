@@ -1,7 +1,9 @@
 """Confidence intervals for win rates."""
 
 import math
-from statistics import NormalDist
+from collections import Counter
+from collections.abc import Sequence
+from statistics import NormalDist, stdev
 
 import numpy as np
 
@@ -32,6 +34,24 @@ def paired_interval(shares: Array, games_per_deal: int, adjusted: Array | None =
     centre = (mean + Z**2 / (2 * count)) / (1 + Z**2 / count)
     half = Z * math.sqrt(mean * (1 - mean) / count + Z**2 / (4 * count**2)) / (1 + Z**2 / count)
     return min(max(centre - half, 0.0), mean), max(min(centre + half, 1.0), mean)
+
+
+def margin_across_runs(figures: Sequence[float], margin: float, deal_seeds: Sequence[int]) -> float:
+    """How far Student's 95% interval reaches from the mean of two or more runs' figures.
+
+    Args:
+        figures: One for each run.
+        margin: How far the 95% interval of one run's evaluation reaches.
+        deal_seeds: Each evaluation's seed. Luck that runs have in common neither shows in their spread nor
+            averages out, so it is added. At worst it is their evaluations' whole error.
+    """
+    from scipy.special import stdtrit
+
+    runs = len(figures)
+    spread = max(stdev(figures), margin / Z)  # runs that happen to agree prove no more than their games could
+    pairs_sharing = sum(math.comb(count, 2) for count in Counter(deal_seeds).values()) / math.comb(runs, 2)
+    students = float(stdtrit(runs - 1, 0.975)) * spread / math.sqrt(runs)
+    return math.hypot(students, margin * math.sqrt(pairs_sharing))
 
 
 def mean_share(shares: Array) -> float:

@@ -22,6 +22,7 @@ MOST_RANKED = 30  # in a sweep's chart; its table has them all
 MOST_METRICS = 12
 FIRST_BASELINE_GAMES = 480  # before it was a setting
 MOST_UNFOLDED = 12  # rows
+MOST_PHONE_COLUMNS = 5
 LONGEST_UNBROKEN = 12  # a longer word may be broken, so that a table fits a phone
 _NOT_CURVES = ("steps", "seconds", "win_rate")
 
@@ -38,6 +39,10 @@ class Part:
     headings: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     folded: bool = False
+
+    @property
+    def is_wide(self) -> bool:
+        return len(self.headings) > MOST_PHONE_COLUMNS
 
 
 @dataclass(frozen=True)

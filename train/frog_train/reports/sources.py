@@ -19,7 +19,7 @@ from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.recipe import FORMAT_VERSION
 from frog_train.sweeps import results
-from frog_train.sweeps.results import SweepResult, read_score
+from frog_train.sweeps.results import PointResult, SweepResult, read_score
 from frog_train.system.user_text import read_toml
 
 _MARKERS = (standings.FILE_NAME, results.FILE_NAME, run_folder.SETTINGS)
@@ -115,7 +115,9 @@ def _read_sweep(path: Path, problems: list[str]) -> Sweep:
                 figures: Any = (each.win_rate, each.low, each.high)
                 finals = [] if None in figures else [Final(result.opponent, result.games, *figures)]
                 runs[each.folder] = replace(_read_run(path.parent / each.folder), finals=finals)
-    return Sweep(result, runs)
+    # The intervals stored in version 1 leave out the luck of the deals that its runs shared.
+    ranking = [PointResult.of(point.values, point.runs) for point in result.ranking]
+    return Sweep(result.model_copy(update={"ranking": ranking}), runs)
 
 
 def _read_run(folder: Path) -> TrainingRun:

@@ -1,17 +1,15 @@
 """A sweep's results, as stored. docs/sweeps.md describes the formats."""
 
-import math
-from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean, stdev
-from typing import Annotated, Any, ClassVar, Literal
+from statistics import fmean
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
 from frog_agents.neural import checkpoint
 from frog_envs import FrogError
 from frog_envs.validation import Settings, Whole
-from frog_train.measure.intervals import Z
+from frog_train.measure.intervals import margin_across_runs
 from frog_train.sweeps.plan import label
 from frog_train.system.stored import Rate, Stored
 from frog_train.workers.parcels import digest
@@ -24,10 +22,12 @@ class Score(Stored):
     """A finished run's evaluation. It holds only for the policy, opponent and games that it names."""
 
     FORMAT: ClassVar[str] = "frog-sweep-evaluation"
+    VERSION: ClassVar[int] = 2
 
     policy: str  # the SHA-256 of the file
     opponent: str
     games: Whole
+    deal_seed: Whole = 0  # version 1 has none: it gave every run the deals of seed 0
     win_rate: Rate
     low: Rate
     high: Rate
@@ -46,6 +46,7 @@ class RunResult(Settings):
     folder: Annotated[str, Field(pattern=r"^\w[\w-]*$")]  # within the sweep's
     seed: Whole
     status: Literal["finished", "unfinished", "failed"]
+    deal_seed: Whole = 0  # as in a `Score`
     win_rate: Rate | None = None
     low: Rate | None = None
     high: Rate | None = None
@@ -59,6 +60,21 @@ class PointResult(Settings):
     high: Rate | None
     runs: Annotated[list[RunResult], Field(min_length=1)]
 
+    @classmethod
+    def of(cls, values: dict[str, Any], runs: list[RunResult]) -> Self:
+        """With the runs' mean win rate, and a 95% interval for it, which takes two finished runs."""
+        rates = [run.win_rate for run in runs if run.win_rate is not None]
+        margins = [(run.high - run.low) / 2 for run in runs if run.low is not None and run.high is not None]
+        if len(margins) < 2 or len(rates) < 2:
+            return cls(
+                values=values, win_rate=fmean(rates) if rates else None, low=None, high=None, runs=runs
+            )
+        deal_seeds = [run.deal_seed for run in runs if run.win_rate is not None]
+        mean, margin = fmean(rates), margin_across_runs(rates, fmean(margins), deal_seeds)
+        return cls(
+            values=values, win_rate=mean, low=max(mean - margin, 0), high=min(mean + margin, 1), runs=runs
+        )
+
     @property
     def finished(self) -> int:
         return sum(run.status == "finished" for run in self.runs)
@@ -66,24 +82,12 @@ class PointResult(Settings):
 
 class SweepResult(Stored):
     FORMAT: ClassVar[str] = "frog-sweep"
+    VERSION: ClassVar[int] = 2
 
     game: str  # with its version, as in "my_game_v1", unless that is 0
     opponent: str
     games: Whole
     ranking: list[PointResult]  # best first
-
-
-def across_seeds(scores: Sequence[Score]) -> tuple[float | None, float | None, float | None]:
-    """The mean win rate, and Student's 95% interval for it, which takes two seeds."""
-    rates = [score.win_rate for score in scores]
-    if len(rates) < 2:
-        return (rates[0] if rates else None), None, None
-    from scipy.special import stdtrit
-
-    # Seeds that happen to agree prove no more than their evaluations could measure.
-    spread = max(stdev(rates), fmean(score.high - score.low for score in scores) / (2 * Z))
-    mean, half = fmean(rates), float(stdtrit(len(rates) - 1, 0.975)) * spread / math.sqrt(len(rates))
-    return mean, max(mean - half, 0.0), min(mean + half, 1.0)
 
 
 def ranking_table(result: SweepResult) -> tuple[list[str], list[list[str]]]:

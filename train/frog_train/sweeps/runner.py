@@ -17,7 +17,6 @@ from frog_train.sweeps.results import (
     RunResult,
     Score,
     SweepResult,
-    across_seeds,
     read_score,
 )
 from frog_train.sweeps.task import Note, Task, train_and_evaluate
@@ -130,6 +129,7 @@ class Sweep:
             policy=digest((folder / checkpoint.FILE_NAME).read_bytes()),
             opponent=run.point.opponent.identity,
             games=result.games,
+            deal_seed=run.seed,
             win_rate=result.win_rate,
             low=result.low,
             high=result.high,
@@ -150,17 +150,19 @@ class Sweep:
 
     def _point_result(self, point: Point) -> PointResult:
         runs = [Run(point, seed) for seed in self.plan.settings.seeds]
-        mean, low, high = across_seeds([self.scores[run.name] for run in runs if run.name in self.scores])
-        results = [self.run_result(run) for run in runs]
-        return PointResult(values=point.values, win_rate=mean, low=low, high=high, runs=results)
+        return PointResult.of(point.values, [self.run_result(run) for run in runs])
 
     def run_result(self, run: Run) -> RunResult:
         if score := self.scores.get(run.name):
-            figures = score.model_dump(include={"win_rate", "low", "high"})
+            figures = score.model_dump(include={"deal_seed", "win_rate", "low", "high"})
             return RunResult(folder=run.name, seed=run.seed, status="finished", **figures)
         error = self.errors.get(run.name)
         return RunResult(
-            folder=run.name, seed=run.seed, status="failed" if error else "unfinished", error=error
+            folder=run.name,
+            seed=run.seed,
+            status="failed" if error else "unfinished",
+            deal_seed=run.seed,
+            error=error,
         )
 
 

@@ -19,7 +19,6 @@ from frog_train.workers.parcels import read_folder, unpacked, write_folder
 if TYPE_CHECKING:
     from frog_train.selfplay.supervisor import Status
 
-EVALUATION_SEED = 0  # every run meets the same deals, which training never sees
 PROGRESS_STEP = 0.01
 
 
@@ -54,7 +53,8 @@ def train_and_evaluate(task: Task) -> Evaluation | None:
         if not _train(run, folder):
             return None
         with limited_to(run.recipe.train.threads):
-            return evaluate(run.recipe.game, scratch, opponent, games=task.games, seed=EVALUATION_SEED)
+            # Seeds get their own deals, so their luck averages out. Settings share them, to compare well.
+            return evaluate(run.recipe.game, scratch, opponent, games=task.games, seed=run.seed)
 
 
 def _train(run: Run, folder: Path) -> bool:
