@@ -1,9 +1,10 @@
 """Measures the luck adjustment, and rewrites the tables of docs/luck.md.
 
-`variance` and `coverage` do not depend on the machine's load. `time` needs a quiet core.
+`variance`, `coverage` and `roughness` do not depend on the machine's load. `time` needs a quiet core.
 """
 
 import argparse
+import itertools
 import os
 import subprocess
 import sys
@@ -14,14 +15,17 @@ import tomllib
 import numpy as np
 from pages import DOCS, markdown_table, rewrite
 from results import SEED
+from review_time import played
 
 import frog_agents
 import frog_envs
+from frog_agents.luck import fitting, luck_of
 from frog_train import evaluate
 
 TINY = tomllib.loads((DOCS.parent / "configs" / "flip_over_frog_tiny.toml").read_text())["rules"]
 RACE, FLIP = "mosquito_race", "flip_over_frog"
 MATCHES = 1000
+FITS, REVIEWS = 4, 200
 PAIRINGS = [  # game, players, agent, opponent, games
     (RACE, 2, "pretrained@1", "expert", 12_000),
     (RACE, 2, "expert", "greedy", 12_000),
@@ -121,6 +125,31 @@ def coverage(scale: float) -> str:
     return markdown_table(["rules", "flags", "mean games", "true rate", "mean error", "covered"], rows)
 
 
+def roughness(scale: float) -> str:
+    rows = []
+    fitting.EFFORT = scale
+    for players in (2, 4):
+        game = frog_envs.load(RACE, players=players)
+        fits = [fitting.fit(game, lambda done: None, seed) for seed in range(FITS)]
+        for first in ("expert", "random"):
+            names = [first, *["expert"] * (players - 1)]
+            states = [played(game, names, SEED + each) for each in range(max(round(REVIEWS * scale), 2))]
+            luck = 100 * np.array([[luck_of(state, fit).sum(axis=0) for state in states] for fit in fits])
+            gaps = np.abs([one - other for one, other in itertools.combinations(luck, 2)])
+            figures = (np.median(np.abs(luck)), *np.quantile(gaps, [0.5, 0.95, 1]))
+            rows.append([str(players), f"`{first}` v `expert`", *(f"{each:.1f}" for each in figures)])
+            print(*rows[-1], flush=True)
+    headings = [
+        "players",
+        "games",
+        "median size of luck",
+        "median gap",
+        "95% of gaps are within",
+        "worst gap",
+    ]
+    return markdown_table(headings, rows)
+
+
 def seconds(scale: float) -> str:
     rows = []
     for name, players in [(RACE, 2), (FLIP, 2), (FLIP, 4)][: None if scale == 1 else 1]:
@@ -147,7 +176,7 @@ def seconds(scale: float) -> str:
 
 
 if __name__ == "__main__":
-    tables = {"variance": variance, "coverage": coverage, "time": seconds}
+    tables = {"variance": variance, "coverage": coverage, "roughness": roughness, "time": seconds}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("--scale", type=float, default=1, help="under 1, a trial that leaves the page alone")
