@@ -97,6 +97,10 @@ def test_an_agent_with_memory_cannot_judge(own_agents):
         review(frog_envs.load("mosquito_race").new_state(), "python:table_guests:Rambles")
 
 
+def test_a_race_says_how_rough_its_luck_is():
+    assert "luck is rough" in review(frog_envs.load("mosquito_race").new_state()).method
+
+
 def test_the_command_lists_the_worst_first(frog, tmp_path):
     game, rng = frog_envs.load("flip_over_frog"), np.random.default_rng(0)
     state = game.new_state()

@@ -1,7 +1,8 @@
 """A small network in NumPy, so that matches between scripts need not load torch."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 
@@ -12,7 +13,19 @@ from frog_envs.engine.structs import Array
 
 Layers = list[Array]  # each layer's weights, with its biases as the last row
 
-_limiting = threading.Lock()  # the limit is the whole process's, so two threads would undo each other's
+_limiting = threading.RLock()  # the limit is the whole process's, so two threads would undo each other's
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    """More would round differently, and on a busy machine would spend their time waiting for one another."""
+    with _limiting, _blas().limit(limits=1):
+        yield
 
 
 def new_layers(sizes: Sequence[int], rng: np.random.Generator) -> Layers:
@@ -22,37 +35,28 @@ def new_layers(sizes: Sequence[int], rng: np.random.Generator) -> Layers:
     return layers
 
 
+@_one_blas_thread()
 def forward(layers: Layers, inputs: Array) -> list[Array]:
     """The inputs, each hidden layer's rectified units, and last the softmax of the outputs."""
     units = [inputs]
     for layer in layers:
-        sums = _product(units[-1], layer[:-1])
+        sums = units[-1] @ layer[:-1]
         sums += layer[-1]
         units.append(sums if layer is layers[-1] else np.maximum(sums, 0, out=sums))
     weights = np.exp(units[-1] - units[-1].max(axis=1, keepdims=True))
     return [*units[:-1], weights / weights.sum(axis=1, keepdims=True)]
 
 
+@_one_blas_thread()
 def gradients(layers: Layers, inputs: Array, targets: Array) -> Layers:
     """The gradient of the mean cross-entropy between the targets and the network's probabilities."""
     *units, probabilities = forward(layers, inputs)
     errors, found = (probabilities - targets) / len(inputs), []
     for layer, below in zip(layers[::-1], units[::-1], strict=True):
-        found.append(np.vstack([_product(below.T, errors), errors.sum(axis=0)]))
+        found.append(np.vstack([below.T @ errors, errors.sum(axis=0)]))
         if below is not inputs:
-            errors = _product(errors, layer[:-1].T) * (below > 0)
+            errors = (errors @ layer[:-1].T) * (below > 0)
     return found[::-1]
-
-
-def _product(left: Array, right: Array) -> Array:
-    """On one thread. More would round differently, and on a busy machine would wait for one another."""
-    with _limiting, _blas().limit(limits=1):
-        return left @ right
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
 
 
 class Adam:

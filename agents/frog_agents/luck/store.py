@@ -9,7 +9,6 @@ import hashlib
 import inspect
 import json
 import threading
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,9 +18,10 @@ import safetensors.numpy
 from frog_agents.luck import fitting
 from frog_agents.luck.features import Scaling, features
 from frog_agents.luck.values import ValueFunction
-from frog_envs import Game
+from frog_envs import FrogError, Game
 from frog_envs.engine.cache import announce, cache_folder
 from frog_envs.engine.fingerprint import digest, fingerprint
+from frog_envs.files import write_atomically
 from frog_envs.game import require_game
 
 METHOD = 3  # raise it when the features, the network or the fit change
@@ -89,11 +89,6 @@ def _write(values: ValueFunction, file: Path) -> None:
     payload = safetensors.numpy.save(
         values.scaling._asdict() | layers | {"explained": np.array([values.explained])}
     )
-    partial = file.with_suffix(f".{uuid.uuid4().hex}.partial")
-    with contextlib.suppress(OSError):  # a full disk costs only the next run's time
-        try:
-            file.parent.mkdir(exist_ok=True)
-            partial.write_bytes(hashlib.sha256(payload).digest() + payload)
-            partial.replace(file)
-        finally:
-            partial.unlink(missing_ok=True)
+    with contextlib.suppress(OSError, FrogError):  # a full disk costs only the next run's time
+        file.parent.mkdir(exist_ok=True)
+        write_atomically(file, hashlib.sha256(payload).digest() + payload)

@@ -30,6 +30,10 @@ SCREENING_TRIALS, FEWEST_WORLDS = 1024, 4  # shared among all legal moves, and t
 FINAL_WORLDS = 256
 WORLDS_AT_ONCE, PLAYOUT_MOVES = 32, 1500  # games are played out in lots, until they took that many moves
 LEAST_EXPLAINED = 0.1  # of the results' variance; the fitted function misses the tactics of a game with less
+HOW_ROUGH = (  # as docs/luck.md measures it
+    "One game's luck is rough: in Mosquito Race, another fit typically moves it by about 5 points, "
+    "about one time in twenty by 20 or more, and at worst by over 70."
+)
 
 
 class Verdict(NamedTuple):
@@ -90,6 +94,8 @@ class Judge:
             told += (
                 f" That function foresees little of this game, so {figures} rough, and luck is understated."
             )
+        else:
+            told += f" {HOW_ROUGH}"
         return told
 
     @property

@@ -38,7 +38,9 @@ def run(args: argparse.Namespace) -> None:
     _print_moves(reviewed, names, story.frame_of_steps())
     print()
     seats = zip(names, reviewed.luck, reviewed.costs, reviewed.mistakes, strict=True)
-    rows = ([name, f"{100 * luck:+.1f}", f"{100 * cost:.1f}", str(bad)] for name, luck, cost, bad in seats)
+    rows = (
+        [name, f"{round(100 * luck):+}", f"{100 * cost:.1f}", str(bad)] for name, luck, cost, bad in seats
+    )
     display.print_table(["seat", "luck", "cost of moves", "mistakes"], rows)
     print()
     console.say(printable(reviewed.method))
