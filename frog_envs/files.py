@@ -28,7 +28,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             with safer.open(path, "wb", temp_file=_partial_in(path.parent)) as file:
                 file.write(content)
                 file.flush()
-                os.fsync(file.fileno())
+                os.fsync(file.fileno())  # type: ignore[attr-defined]
             return
         except OSError as error:
             # Windows refuses the renaming for as long as a reader, or a virus scanner, has either file open.
