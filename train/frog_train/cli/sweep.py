@@ -5,8 +5,9 @@ import json
 import sys
 from pathlib import Path
 
+from frog_envs.printing import command_line
 from frog_train.cli import flags
-from frog_train.cli.display import SIGNALLED, command_line, print_table, progress_bar, say
+from frog_train.cli.display import SIGNALLED, print_table, progress_bar, say
 from frog_train.cli.worker_flags import add_workers
 from frog_train.sweeps.plan import label
 from frog_train.sweeps.results import SweepResult, ranking_table
