@@ -7,7 +7,7 @@ from frog_envs.engine.compiler import compiled
 from frog_envs.engine.counts import get, hot, put
 from frog_envs.engine.generator import Generator, below, pick, uniform
 from frog_envs.engine.structs import NOBODY, Array
-from frog_envs.errors import MissingPartError
+from frog_envs.errors import MissingPartError, RulesError
 from frog_envs.game import GameOptions
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "GameOptions",
     "Generator",
     "MissingPartError",
+    "RulesError",
     "Setup",
     "below",
     "compiled",

@@ -1,21 +1,29 @@
 """Many games stepped by one call."""
 
-from typing import Any
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from frog_envs.engine.generator import new_generators, seed_states
 from frog_envs.engine.memory import require_memory
-from frog_envs.engine.structs import Array, dtype_of, new_structs
+from frog_envs.engine.structs import MAX_PLAYERS, Array, dtype_of, new_structs
 from frog_envs.engine.threads import spread, thread_count
-from frog_envs.errors import FrogError, IllegalMoveError, shown, whole_number
+from frog_envs.errors import FrogError, IllegalMoveError, RulesError, shown, whole_number
 from frog_envs.game import Game, require_game
 from frog_envs.histories import Histories
 from frog_envs.rewards import is_margin
 from frog_envs.state import State
 
 _GAMES_PER_THREAD = 128  # fewer take less time than waking a thread does
+
+
+class Tally(Protocol):
+    """What a batch counts for each of its rows."""
+
+    length: int  # the steps of the game in progress
+    unplayed_games: int
+    unplayed_rewards: Annotated[Array, np.float64, MAX_PLAYERS]
 
 
 class Batch:
@@ -29,7 +37,7 @@ class Batch:
 
     Attributes, all overwritten in place by the next call:
         observations, masks, player: For the seat to move in each game.
-        done: Whether each game ended in the last step.
+        done: Whether each game ended in the last step or, without `restart`, as it was dealt.
         rewards, final_scores: Of the games that just ended, by seat; otherwise 0.
     """
 
@@ -51,9 +59,9 @@ class Batch:
         self._modes = (is_margin(reward), _flag("restart", restart), _flag("skip_forced", skip_forced))
         self._threads = min(thread_count(threads), max(size // _GAMES_PER_THREAD, 1))
         row_bytes = dtype_of(game.engine.Position).itemsize + 4 * game.observation_size + game.num_actions
-        require_memory(size, "games in a batch", row_bytes + 8 * game.players + 32)
+        require_memory(size, "games in a batch", row_bytes + 8 * game.players + 80)
         self._generators = new_generators(seed_states(seed, size))
-        self.positions = new_structs(game.engine.Position, size)
+        self.positions, self._tallies = new_structs(game.engine.Position, size), new_structs(Tally, size)
         self.observations = np.zeros((size, game.observation_size), np.float32)
         self.masks = np.zeros((size, game.num_actions), np.int8)
         self.player = np.zeros(size, np.int64)
@@ -72,8 +80,8 @@ class Batch:
             self.set_luck(seed_states(seed, self.size), chosen)
         if self.histories:
             self.histories.deal(chosen, self._generators["state"])
-        self._kernels.reset(self.game.engine.setups, chosen, self._arrays)
-        self.done[chosen] = self.rewards[chosen] = self.final_scores[chosen] = 0
+        self._tallies.view(np.int64).reshape(self.size, -1)[chosen] = 0
+        self._kernels.begin(self.game.engine.setups, chosen, True, self._modes, self._arrays)
 
     def step(self, actions: ArrayLike, *, where: ArrayLike | None = None) -> None:
         """Play one action in each game, or in those marked in `where`. If one is illegal, none is played."""
@@ -83,10 +91,23 @@ class Batch:
         work = (self.game.engine.setups, self._actions, chosen, self._modes, self._arrays, self._refusals)
         luck = self._generators["state"].copy() if self.histories else self._all
         refused = spread(kernels.step_parallel, kernels.step, self._threads, self.size, *work)
+        if refused < 0:  # the faulty position is still there, so meeting it on this thread raises its error
+            kernels.begin(self.game.engine.setups, self._all, False, self._modes, self._arrays)
+            raise RulesError("batch", "they raised an error, which a Batch with threads=1 would show")
         if refused < self.size:
             raise IllegalMoveError(f"game {refused}: {self.state(refused).refusal(int(given[refused]))}")
         if self.histories:
             self.histories.step(chosen, luck, self._actions)
+
+    @property
+    def unplayed_games(self) -> Array:
+        """In each row since its reset, the games that ended before any move, which `restart` passed by."""
+        return self._tallies["unplayed_games"].copy()
+
+    @property
+    def unplayed_rewards(self) -> Array:
+        """The sum of those games' rewards, by row and seat."""
+        return self._tallies["unplayed_rewards"][:, : self.game.players].copy()
 
     def observe(self, seat: ArrayLike, *, where: ArrayLike | None = None) -> tuple[Array, Array]:
         """A seat's observations and masks in every game, in new arrays. Its mask is 0 unless it is to move.
@@ -145,8 +166,8 @@ class Batch:
         self.positions[chosen] = positions
         if self.histories:
             self.histories.deal(chosen, self._generators["state"], self.positions)
-        self._kernels.settle(self.game.engine.setups, chosen, self._arrays)
-        self.done[chosen] = self.rewards[chosen] = self.final_scores[chosen] = 0
+        self._tallies["length"][chosen] = 0
+        self._kernels.begin(self.game.engine.setups, chosen, False, self._modes, self._arrays)
 
     def _chosen(self, where: ArrayLike | None) -> Array:
         if where is None:
@@ -168,7 +189,7 @@ class Batch:
         self._kernels = self.game.engine.specialise("frog_envs.engine.batch_kernels")
         views = (self.observations, self.masks, self.player)
         results = (self.done, self.rewards, self.final_scores)
-        self._arrays = (self.positions, self._generators, *views, *results)
+        self._arrays = (self.positions, self._generators, self._tallies, *views, *results)
 
     def __len__(self) -> int:
         return self.size
@@ -182,6 +203,7 @@ class Batch:
         # Numba finds a function's code fastest when it meets the very dtype object that it has seen before.
         self.positions = positions.view(dtype_of(self.game.engine.Position))
         self._generators = new_generators(self._generators["state"])
+        self._tallies = state.get("_tallies", new_structs(Tally, self.size)).view(dtype_of(Tally))
         self._bind()
 
 

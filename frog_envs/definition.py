@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from frog_envs.engine.code import Code
 from frog_envs.engine.interface import FOR_CHANCE, OPTIONAL, REQUIRED, Rules
 from frog_envs.engine.structs import Array, dtype_of
 from frog_envs.errors import FrogError, MissingPartError, shown
+from frog_envs.methods import are_numbers
 from frog_envs.prompts import tidy_name
 from frog_envs.validation import Settings
 
@@ -54,6 +56,8 @@ def definition_of(game: Any) -> Definition:
         raise MissingPartError(name, "a class Position")
     if "player" not in (dtype_of(members["Position"]).names or ()):
         raise MissingPartError(name, "a field `player: Int` in its Position")
+    if dtype_of(members["Position"])["player"].kind != "i":
+        raise FrogError(f"the field player of {name} must be an int, which can also hold CHANCE and OVER")
     wanted = (*REQUIRED, *FOR_CHANCE, *OPTIONAL)
     functions = {each: members[each] for each in wanted if each in members}
     for each in (*REQUIRED, *functions):
@@ -88,12 +92,10 @@ def checked_names(
     definition: Definition, moves: Sequence[str], outcomes: Sequence[str]
 ) -> tuple[Sequence[str], Sequence[str]]:
     game = definition.name
-    if not all(isinstance(names, list | tuple) for names in (moves, outcomes)):
-        raise FrogError(f"move_names() and outcome_names() of {game} must each give a list")
     if not 0 < len(moves) <= MAX_MOVES:
         raise FrogError(f"{game} must have 1 to {MAX_MOVES:,} moves, not {len(moves):,}")
     for name, uses in Counter([*moves, *outcomes]).items():
-        tidy = isinstance(name, str) and name.isprintable() and name == tidy_name(name)
+        tidy = name.isprintable() and name == tidy_name(name)
         if not (tidy and name) or re.search(r"[?\[\]]", name):
             raise FrogError(
                 f"{game} has a move or outcome named {shown(name)}; a name is text in lower case, "
@@ -111,7 +113,21 @@ def checked_names(
 def checked_bounds(definition: Definition, bounds: Mapping[str, ArrayLike]) -> dict[str, Array]:
     if not isinstance(bounds, Mapping) or not bounds or not all(str(name).isidentifier() for name in bounds):
         raise FrogError(f"observation_bounds() of {definition.name} must give a dict of arrays by field name")
+    for name, bound in bounds.items():
+        if not are_numbers(bound) or (np.asarray(bound) < 0).any():
+            raise FrogError(
+                f"observation_bounds() of {definition.name} must give {name} counts, not {shown(bound)}"
+            )
     return {name: np.atleast_1d(np.asarray(bound)) for name, bound in bounds.items()}
+
+
+def checked_limit(definition: Definition, name: str, limit: Any) -> int:
+    if not (isinstance(limit, Real) and 0 <= float(limit) < 2**62 and limit % 1 == 0):
+        raise FrogError(
+            f"{name} of {definition.name} must be a whole number from 0, as an attribute or a property, "
+            f"not {shown(limit)}"
+        )
+    return int(float(limit))
 
 
 def _parameters(function: str) -> list[str]:

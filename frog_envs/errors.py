@@ -18,6 +18,22 @@ class IllegalMoveError(FrogError):
     """A move or action that the rules do not allow now. The game is unchanged."""
 
 
+class RulesError(FrogError):
+    """A game's own rules did what none may, such as going on for ever. That game cannot be played on.
+
+    Attributes:
+        check: The one of `frog check` that looks for this.
+        problem: What went wrong.
+    """
+
+    def __init__(self, check: str, problem: str) -> None:
+        super().__init__(check, problem)
+        self.check, self.problem = check, problem
+
+    def __str__(self) -> str:
+        return f"the game's rules are faulty: {self.problem}; `frog check` looks for a game that shows it"
+
+
 class MissingPartError(FrogError):
     """A game lacks something that is required of it, or an optional part that this use needs."""
 
@@ -38,11 +54,26 @@ def shown(value: object, limit: int = 80) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def close_name(word: object, known: Iterable[str]) -> str | None:
+    """The known name that a word is a slip for, if any. A mere likeness would mislead."""
+    typed = str(word)[:200].lower()
+    ranked = difflib.get_close_matches(typed, known, n=5, cutoff=0.5)
+    return next((name for name in ranked if _is_slip(typed, name)), None)
+
+
+def _is_slip(typed: str, name: str) -> bool:
+    """Up to two wrong letters, or one in a short word; letters out of order; or a word more or less."""
+    shared = sum(block.size for block in difflib.SequenceMatcher(None, typed, name).get_matching_blocks())
+    shorter, longer = sorted((typed, name), key=len)
+    is_mistyped = len(longer) - shared <= min(len(longer) // 4, 2) or sorted(typed) == sorted(name)
+    return is_mistyped or longer.startswith(f"{shorter}_") or longer.endswith(f"_{shorter}")
+
+
 def suggestion(name: object, known: Iterable[str]) -> str:
-    """'did you mean ...?' for the nearest known name, or the list of them all."""
+    """'did you mean ...?' for a close name, or the list of them all."""
     names = list(known)
-    nearest = difflib.get_close_matches(str(name)[:80].lower(), names, n=1)
-    return f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
+    nearest = close_name(name, names)
+    return f"did you mean {nearest!r}?" if nearest else f"choose from {', '.join(names)}"
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> FrogError:

@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from frog_envs.definition import checked_bounds, checked_names, definition_of
+from frog_envs.definition import checked_bounds, checked_limit, checked_names, definition_of
 from frog_envs.engine.engine import Engine
+from frog_envs.engine.limits import MAX_LENGTH
 from frog_envs.engine.structs import MAX_PLAYERS, Array
 from frog_envs.errors import FrogError, MissingPartError, shown, whole_number
+from frog_envs.methods import check_results
 from frog_envs.state import State
 from frog_envs.validation import Settings, Whole, validated
 
@@ -55,6 +57,10 @@ class Game:
     guide: ClassVar[str | None] = None  # "MODULE:NAME" of its words and controls in `frog_play`
     options: Any
 
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        check_results(cls)
+
     def __init__(self, rules: Mapping[str, Any]) -> None:
         definition = definition_of(cast(Any, type(self)))
         self.options = validated(definition.options or GameOptions, rules, "rule option")
@@ -64,6 +70,8 @@ class Game:
         fields, scale = self.observation_fields, self.observation_scale
         self.engine = Engine(definition.code, definition.structs, dict(self.options), names, fields, scale)
         self.fill(self.engine.setup)
+        checked_limit(definition, "max_score", self.max_score)
+        self.engine.setup["longest_game"] = checked_limit(definition, "max_length", self.max_length)
         self.num_actions = int(self.engine.setup["actions"])
 
     def _lay_out(self, bounds: Mapping[str, Array]) -> None:
@@ -129,6 +137,11 @@ class Game:
     def max_score(self) -> int:
         """No seat can score more than this."""
         return 1
+
+    @property
+    def max_length(self) -> int:
+        """No game has more steps than this, chance's included. One that goes on raises a `RulesError`."""
+        return MAX_LENGTH
 
     def fill(self, setup: Any) -> None:
         """Write any tables that the compiled rules read into a `Setup` of the game's own."""

@@ -5,11 +5,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from frog_envs.engine.generator import new_generators
+from frog_envs.engine.limits import MAX_DEALS
 from frog_envs.engine.structs import Array
 from frog_envs.state import State
 
 if TYPE_CHECKING:
     from frog_envs.game import Game
+
+
+def dealt(game: "Game", generators: Array, restart: bool) -> State:
+    """The game that a batch deals with this generator."""
+    for _ in range(MAX_DEALS):  # after which the batch itself raises
+        state = game.new_state()
+        state.resolve_chance(generators)
+        if not (restart and state.is_over):
+            break
+    return state
 
 
 class Histories:
@@ -25,9 +36,12 @@ class Histories:
     def deal(self, where: Array, luck: Array, positions: Array | None = None) -> None:
         """Follow new games, from the opening or else from these positions, which are by game."""
         for row in np.flatnonzero(where).tolist():
-            state = self.game.new_state() if positions is None else State.at(self.game, positions[row])
-            state.resolve_chance(new_generators(luck[row : row + 1]))
-            self.states[row] = state
+            generators = new_generators(luck[row : row + 1])
+            if positions is None:
+                self.states[row] = dealt(self.game, generators, self._restart)
+            else:
+                self.states[row] = State.at(self.game, positions[row])
+                self.states[row].resolve_chance(generators)
 
     def step(self, where: Array, luck: Array, actions: Array) -> None:
         for row in np.flatnonzero(where).tolist():
@@ -40,8 +54,7 @@ class Histories:
                 state.play_step(steps[0])
                 state.resolve_chance(generators)
             if state.is_over and self._restart:
-                self.states[row] = self.game.new_state()
-                self.states[row].resolve_chance(generators)
+                self.states[row] = dealt(self.game, generators, restart=True)
 
     def prepend(self, row: int, start: State) -> None:
         """Give a game that was placed at a state's position that state's history too."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from frog_envs.engine.structs import CHANCE
 
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]")
+_REASONING_TAG = re.compile(r"(?i:</?(?:think|thinking|reasoning)\s*>)|\[/?THINK\]")
 _DECORATION = re.compile("[\\s*_`\\\\'\"\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb]")
 _FINAL_STOPS = (".", "\u3002")
 
@@ -16,8 +17,22 @@ def tidy_name(name: str) -> str:
 
 
 def answer_in(reply: str) -> str:
-    """The last text in square brackets, or else the whole reply."""
-    return (_BRACKETED.findall(reply) or [reply])[-1]
+    """The last text in square brackets, or else the whole reply, leaving out the model's reasoning."""
+    said = _without_reasoning(reply)
+    return (_BRACKETED.findall(said) or [said])[-1]
+
+
+def _without_reasoning(reply: str) -> str:
+    """A block may be cut off before its closing tag, or have been opened by the chat template."""
+    first, *rest = _REASONING_TAG.split(reply)
+    said, is_open = [first], False
+    for tag, text in zip(_REASONING_TAG.findall(reply), rest, strict=True):
+        closes = "/" in tag
+        if closes:
+            said = said if is_open else []
+            said.append(text)
+        is_open = not closes
+    return "\n".join(said)
 
 
 def names_meant(answer: str, names: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """One game in progress."""
 
-import difflib
 import operator
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from frog_envs.drawing import draw
 from frog_envs.engine.structs import CHANCE, OVER, Array
-from frog_envs.errors import FrogError, IllegalMoveError, shown, whole_number
+from frog_envs.errors import FrogError, IllegalMoveError, close_name, shown, whole_number
 from frog_envs.prompts import answer_in, names_meant, past_in_words, request_for, tidy_name
 
 if TYPE_CHECKING:
@@ -168,8 +167,9 @@ class State:
     def parse_move(self, reply: str) -> str:
         """The name of the legal move in a text agent's reply, or an `IllegalMoveError` that says why not.
 
-        The answer is the last text in square brackets, or else the whole reply. Letter case, spacing, quotes,
-        Markdown emphasis and a final stop are forgiven, but a move is never guessed from prose.
+        The answer is the last text in square brackets, or else the whole reply, once any reasoning in
+        `<think>` tags is left out. Letter case, spacing, quotes, Markdown emphasis and a final stop are
+        forgiven, but a move is never guessed from prose.
         """
         if not isinstance(reply, str):
             raise IllegalMoveError(f"a reply must be text, not {shown(reply)}")
@@ -285,8 +285,8 @@ class State:
             what = f"action {number} ({self.move_name(number)})" if named else f"action {what}"
         if self.is_over:
             return IllegalMoveError(f"{what} is illegal: the game is over")
-        nearest = difflib.get_close_matches(move[:200].lower(), legal, n=1) if isinstance(move, str) else []
-        hint = f" did you mean {nearest[0]!r}?" if nearest else ""
+        nearest = close_name(move, legal) if isinstance(move, str) else None
+        hint = f" did you mean {nearest!r}?" if nearest else ""
         who = "chance" if self._player == CHANCE else f"seat {self._player}"
         return IllegalMoveError(f"{what} is illegal for {who};{hint} legal moves: {_some(legal)}")
 

@@ -24,9 +24,3 @@ def survey_outcomes(setups: Array, positions: Array, weights: Array) -> float:
     for outcome in range(first, stop):
         weights[outcome] = rules.weight(setups[0], positions[0], outcome)
     return rules.total_weight(setups[0], positions[0])
-
-
-@compiled
-def survey_scores(setups: Array, positions: Array, scores: Array) -> None:
-    for seat in range(scores.size):
-        scores[seat] = rules.score(setups[0], positions[0], seat)

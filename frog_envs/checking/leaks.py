@@ -20,7 +20,8 @@ def twins(game: Game, seat: int, rng: random.Random, limit: int) -> Iterator[tup
     # Secrets that often differ soon leave a rival no move that both of its hands allow.
     rate = rng.choice((1.0, 0.4, 0.15))
     for _ in range(limit):
-        if one.is_over or one.player != other.player:
+        # The final scores are public, so only endings that share them need look alike.
+        if one.player != other.player or (one.is_over and one.scores() != other.scores()):
             return
         yield one, other
         steps = one.legal_steps(), other.legal_steps()
@@ -61,7 +62,7 @@ def _first_difference(one: State, other: State, seat: int) -> str:
     if (seen["action_mask"] != again["action_mask"]).any():
         return "mask"
     views: dict[str, Callable[[State, int], str]] = {"description": State.describe}
-    if len(one.steps()) < _SLOW_EVERY or len(one.steps()) % _SLOW_EVERY == 0:
+    if one.is_over or len(one.steps()) < _SLOW_EVERY or len(one.steps()) % _SLOW_EVERY == 0:
         if one.history_for(seat) != other.history_for(seat):
             return "history"
         views |= {"prompt": State.prompt} | ({"drawing": State.to_svg} if one.game.can_draw else {})

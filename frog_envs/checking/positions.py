@@ -9,19 +9,20 @@ import numpy as np
 from frog_envs.checking.faults import require
 from frog_envs.engine.checked import with_bounds_checked
 from frog_envs.engine.generator import new_generators, seed_states
-from frog_envs.engine.structs import CHANCE, OVER, Array, new_structs
+from frog_envs.engine.structs import CHANCE, Array, new_structs
 from frog_envs.state import State
+
+_ASKED_AGAIN = 4
 
 
 def masks(state: State) -> bool:
     game, player = state.game, state.player
-    require(OVER <= player < game.players, f"player is {player}, which is no seat, CHANCE or OVER")
     if player < 0:
         return False
     moves, accepted, back = np.zeros((3, game.num_actions), np.int64)
     _kernels(state).survey_actions(game.engine.setups, state.positions, moves, accepted, back)
-    names, mask = game.engine.step_names, state.observe(player)["action_mask"]
     require(accepted.any(), f"seat {player} is to move, but no move is legal")
+    names, mask = game.engine.step_names, state.observe(player)["action_mask"]
     for action in np.flatnonzero(mask != accepted)[:1]:
         verdict = "legal" if accepted[action] else "illegal"
         require(False, f"{names[moves[action]]!r} is {verdict}, but the mask has {mask[action]} for it")
@@ -53,14 +54,15 @@ def chance(state: State) -> bool:
 def returns(state: State) -> bool:
     if not state.is_over:
         return False
-    game, scores = state.game, np.zeros(state.game.players)
-    _kernels(state).survey_scores(game.engine.setups, state.positions, scores)
-    require((scores == np.rint(scores)).all(), f"the scores {scores.tolist()} are not whole numbers")
-    paid = state.returns()
-    require(abs(sum(paid)) < 1e-9, f"the returns {paid} do not sum to 0")
+    # The engine works returns out from scores, so they sum to 0 as long as the scores hold still.
+    game, scores = state.game, state.scores()
     require(
-        scores.min() >= 0 and scores.max() <= game.max_score,
-        f"the scores {state.scores()} are not all from 0 to max_score, {game.max_score}",
+        all(state.scores() == scores for _ in range(_ASKED_AGAIN)),
+        "score gives another result each time; all luck must be chance's outcomes",
+    )
+    require(
+        min(scores) >= 0 and max(scores) <= game.max_score,
+        f"the scores {scores} are not all from 0 to max_score, {game.max_score}",
     )
     return True
 

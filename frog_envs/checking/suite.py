@@ -1,6 +1,7 @@
 """Plays random games with every index checked, and keeps the shortest that fails each check."""
 
 import contextlib
+import itertools
 import json
 import random
 import traceback
@@ -17,10 +18,11 @@ from frog_envs.definition import DEAL_SECRETS, members_of, require_compiled
 from frog_envs.engine.checked import uncompiled
 from frog_envs.engine.compile_errors import CompileError
 from frog_envs.engine.generator import new_generators, seed_states
-from frog_envs.engine.structs import CHANCE, OVER, new_structs
-from frog_envs.errors import shown, whole_number
+from frog_envs.engine.limits import TOO_LONG
+from frog_envs.engine.structs import CHANCE, new_structs
+from frog_envs.errors import RulesError, shown, whole_number
 from frog_envs.game import Game
-from frog_envs.records import MAX_MOVES
+from frog_envs.histories import dealt
 from frog_envs.registry import as_game
 from frog_envs.state import State
 
@@ -66,7 +68,7 @@ class _Suite:
         self.deal_secrets = members.get("deal_secrets")
         if self.deal_secrets:
             require_compiled(game.name, members, "deal_secrets", DEAL_SECRETS)
-        self.longest = MAX_MOVES
+        self.is_endless = False
 
     def run(self, games: int) -> CheckReport:
         ended = [state for _ in range(games) if (state := self._walk())]
@@ -83,19 +85,17 @@ class _Suite:
 
     def _walk(self) -> State | None:
         """A random game's last state, or None if it could not go on."""
-        if not self._attempt("masks", None, self._begin):
+        # One endless game is slow enough.
+        if self.is_endless or not self._attempt("masks", None, self._begin):
             return None
         state = self.state
-        for length in range(self.longest):
+        for length in itertools.count():
             if length < _STEPS_CHECKED or state.is_over:
                 self._examine(state)
             if state.is_over:
                 return state
             if not self._attempt("masks", state, partial(self._step, state, length < _STEPS_CHECKED)):
-                return None
-        if self.longest == MAX_MOVES:
-            self._note("returns", f"the game has not ended after {MAX_MOVES:,} steps", state)
-            self.longest = 0  # one such game is slow enough
+                break
         return None
 
     def _begin(self) -> None:
@@ -111,12 +111,9 @@ class _Suite:
         self.cases["indexing"] += 1
 
     def _step(self, state: State, twice: bool) -> None:
-        steps = state.legal_steps() if OVER < state.player < self.game.players else []
-        if not steps:
-            raise FailedError  # `masks` or `chance` has said why
-        weights = list(state.chance_weights().values())
+        steps, weights = state.legal_steps(), list(state.chance_weights().values())
         # Half of chance's steps are uniform, so that rare outcomes are met too.
-        is_weighted = weights and np.isfinite(weights).all() and self.rng.random() < 0.5
+        is_weighted = weights and self.rng.random() < 0.5
         (step,) = self.rng.choices(steps, weights if is_weighted else None)
         if twice:
             self._attempt("replays", state, partial(positions.replays, state, step), step)
@@ -128,16 +125,14 @@ class _Suite:
         """One game and the start of the next, in a batch and in a state with the same luck."""
         seed = self.rng.getrandbits(32)
         generators = new_generators(seed_states(seed, 1))
-        self._begin()
-        batch, state = Batch(self.game, 1, seed, threads=1), self.state
+        self.state = state = dealt(self.game, generators, restart=True)
+        batch = Batch(self.game, 1, seed, threads=1)
         for _ in range(_STEPS_CHECKED):
+            self._same_view(batch, state)
+            action = self.rng.choice(np.flatnonzero(batch.masks[0]).tolist())
+            state.play_action(action)
             state.resolve_chance(generators)
-            if not state.is_over:
-                self._same_view(batch, state)
-                action = self.rng.choice(np.flatnonzero(batch.masks[0]).tolist())
-                batch.step([action])
-                state.play_action(action)
-                state.resolve_chance(generators)
+            batch.step([action])
             require(batch.done[0] == state.is_over, "only one of a Batch and a State ends here")
             if state.is_over:
                 scores = batch.final_scores[0].tolist()
@@ -145,9 +140,7 @@ class _Suite:
                     scores == state.scores(), f"a Batch has the scores {scores}, and a State {state.scores()}"
                 )
                 require(np.allclose(batch.rewards[0], state.returns()), "a Batch pays other rewards")
-                state = self.game.new_state()
-                state.resolve_chance(generators)
-                return self._same_view(batch, state)
+                return self._same_view(batch, dealt(self.game, generators, restart=True))
 
     def _same_view(self, batch: Batch, state: State) -> None:
         changed = positions.differences(batch.positions, state.positions)
@@ -180,6 +173,9 @@ class _Suite:
             raise
         except FailedError as error:
             problem = str(error)
+        except RulesError as error:
+            name, problem = error.check, error.problem
+            self.is_endless |= problem == TOO_LONG
         except Exception as error:
             name, problem = self._explained(name, error, state or self.state, step)
         else:

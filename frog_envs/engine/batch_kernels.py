@@ -7,19 +7,38 @@ from numba import prange
 from frog_envs.engine.compiler import compiled, compiled_apart, compiled_parallel
 from frog_envs.engine.generator import Generator
 from frog_envs.engine.interface import Rules
+from frog_envs.engine.limits import MAX_DEALS, NO_TURN, require_sound
 from frog_envs.engine.prefetch import prepare_to_write
 from frog_envs.engine.structs import OVER, Array
+from frog_envs.errors import RulesError
 
 rules: Rules = globals()["rules"]
 kernels: Any = globals()["kernels"]
 
 ROWS_AHEAD = 2
+FAILED = -1
 
 
 @compiled_apart
-def deal(setup: Any, position: Any, generator: Generator) -> None:
-    kernels.start(setup, position)
-    kernels.resolve_chance(setup, position, generator)
+def deal(setup: Any, position: Any, generator: Generator, tally: Any, margin: bool, restart: bool) -> None:
+    """With `restart`, games that end before any move are tallied and passed by."""
+    for _ in range(MAX_DEALS):
+        kernels.start(setup, position)
+        tally.length = kernels.resolve_chance(setup, position, generator)
+        if position.player != OVER or not restart:
+            return
+        tally.unplayed_games += 1
+        for seat in range(setup.players):
+            tally.unplayed_rewards[seat] += kernels.payoff(setup, position, seat, margin)
+    raise RulesError("returns", NO_TURN)
+
+
+@compiled_apart
+def pay(setup: Any, position: Any, margin: bool, rewards: Array, final_scores: Array) -> None:
+    """Write a game's results, which are 0 until it is over."""
+    for seat in range(setup.players):
+        rewards[seat] = kernels.payoff(setup, position, seat, margin)
+        final_scores[seat] = kernels.score(setup, position, seat) if position.player == OVER else 0
 
 
 @compiled
@@ -52,22 +71,22 @@ def first_refused(
 
 
 @compiled
-def reset(setups: Array, where: Array, arrays: Any) -> None:
-    positions, generators, observations, masks, player, _, _, _ = arrays
+def begin(setups: Array, where: Array, deals: bool, modes: Any, arrays: Any) -> None:
+    """Deal new games, or else resolve chance in the positions that are there. Then show them."""
+    positions, generators, tallies, observations, masks, player, done, rewards, final_scores = arrays
+    margin, restart, _ = modes
+    setup = setups[0]
     for row in range(positions.size):
         if where[row]:
-            deal(setups[0], positions[row], generators[row])
-            player[row] = show(setups[0], positions[row], observations[row], masks[row])
-
-
-@compiled
-def settle(setups: Array, where: Array, arrays: Any) -> None:
-    """Resolve chance in positions that the caller has put in place, and show them."""
-    positions, generators, observations, masks, player, _, _, _ = arrays
-    for row in range(positions.size):
-        if where[row]:
-            kernels.resolve_chance(setups[0], positions[row], generators[row])
-            player[row] = show(setups[0], positions[row], observations[row], masks[row])
+            position, tally = positions[row], tallies[row]
+            if deals:
+                deal(setup, position, generators[row], tally, margin, restart)
+            else:
+                tally.length += kernels.resolve_chance(setup, position, generators[row])
+                require_sound(setup, position, tally.length)
+            done[row] = position.player == OVER
+            pay(setup, position, margin, rewards[row], final_scores[row])
+            player[row] = show(setup, position, observations[row], masks[row])
 
 
 @compiled
@@ -78,28 +97,27 @@ def observe(setups: Array, positions: Array, rows: Array, seats: Array, seen: Ar
 
 @compiled_apart
 def play(first: int, stop: int, setups: Array, actions: Array, where: Array, modes: Any, arrays: Any) -> None:
-    positions, generators, observations, masks, player, done, rewards, final_scores = arrays
+    positions, generators, tallies, observations, masks, player, done, rewards, final_scores = arrays
     margin, restart, skip_forced = modes
     setup = setups[0]
     for row in range(first, stop):
         # The caller has read these rows, so a worker would wait for each to come from another core.
         prepare_to_write(observations, row + ROWS_AHEAD)
         prepare_to_write(masks, row + ROWS_AHEAD)
-        position, generator = positions[row], generators[row]
+        position, generator, tally = positions[row], generators[row], tallies[row]
         done[row] = False
         for seat in range(setup.players):
             rewards[row, seat] = final_scores[row, seat] = 0
         action = actions[row] if where[row] and position.player != OVER else -1
         while action >= 0:
             rules.play_move(setup, position, rules.move_of(setup, position, action))
-            kernels.resolve_chance(setup, position, generator)
+            tally.length += 1 + kernels.resolve_chance(setup, position, generator)
+            require_sound(setup, position, tally.length)
             if position.player == OVER:
                 done[row] = True
-                for seat in range(setup.players):
-                    rewards[row, seat] = kernels.payoff(setup, position, seat, margin)
-                    final_scores[row, seat] = rules.score(setup, position, seat)
+                pay(setup, position, margin, rewards[row], final_scores[row])
                 if restart:
-                    deal(setup, position, generator)
+                    deal(setup, position, generator, tally, margin, restart)
             player[row] = show(setup, position, observations[row], masks[row])
             action = only_action(masks[row]) if skip_forced and not done[row] else -1
 
@@ -113,6 +131,18 @@ def step(
     if refused == actions.size:
         play(first, stop, setups, actions, where, modes, arrays)
     return refused
+
+
+@compiled_apart
+def try_to_play(
+    first: int, stop: int, setups: Array, actions: Array, where: Array, modes: Any, arrays: Any
+) -> bool:
+    """An error would be lost in a parallel loop."""
+    try:
+        play(first, stop, setups, actions, where, modes, arrays)
+    except Exception:
+        return False
+    return True
 
 
 @compiled
@@ -131,9 +161,9 @@ def step_parallel(
     arrays: Any,
     refusals: Array,
 ) -> int:
-    """`step` on several threads. `refusals` has room for each one's verdict."""
+    """`step` on several threads, or FAILED if the rules raised. `refusals` has each one's verdict."""
     # A parallel loop takes no tuples of arrays, so they cross it one by one.
-    positions, generators, observations, masks, player, done, rewards, final_scores = arrays
+    positions, generators, tallies, observations, masks, player, done, rewards, final_scores = arrays
     margin, restart, skip_forced = modes
     for thread in prange(threads):  # each checks its own games, which so stay in its core's cache
         first, stop = share_of(rows, int(thread), threads)
@@ -144,6 +174,19 @@ def step_parallel(
     if refused == rows:
         for thread in prange(threads):
             first, stop = share_of(rows, int(thread), threads)
-            shared = (positions, generators, observations, masks, player, done, rewards, final_scores)
-            play(first, stop, setups, actions, where, (margin, restart, skip_forced), shared)
+            shared = (
+                positions,
+                generators,
+                tallies,
+                observations,
+                masks,
+                player,
+                done,
+                rewards,
+                final_scores,
+            )
+            if not try_to_play(first, stop, setups, actions, where, (margin, restart, skip_forced), shared):
+                refusals[thread] = FAILED
+        for each in range(threads):
+            refused = min(refused, refusals[each])
     return refused

@@ -4,6 +4,7 @@ from typing import Any
 
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.interface import Rules
+from frog_envs.engine.limits import or_nan, require_moves
 from frog_envs.engine.structs import Array
 
 rules: Rules = globals()["rules"]
@@ -16,13 +17,16 @@ def legal_moves(setup: Any, position: Any, moves: Array) -> int:
         if rules.is_legal(setup, position, move):
             moves[found] = move
             found += 1
-    return found
+    return require_moves(found)
 
 
 @compiled
 def mark_legal(setup: Any, position: Any, mask: Array) -> None:
+    found = 0
     for action in range(setup.actions):
         mask[action] = 1 if rules.is_legal(setup, position, rules.move_of(setup, position, action)) else 0
+        found += int(mask[action])
+    require_moves(found)
 
 
 @compiled
@@ -45,7 +49,7 @@ def total_weight(setup: Any, position: Any) -> float:
     first, stop = rules.outcomes(setup, position)
     total = 0.0
     for outcome in range(first, stop):
-        total += rules.weight(setup, position, outcome)
+        total += or_nan(rules.weight(setup, position, outcome))
     return total
 
 

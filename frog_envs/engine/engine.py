@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from frog_envs.engine.code import Code
-from frog_envs.engine.structs import Array, dtype_of, new_structs
+from frog_envs.engine.structs import Array, dtype_of, new_structs, struct_dtype
 
 _SCALARS = {bool: np.int64, int: np.int64, float: np.float64}
 
@@ -72,11 +72,12 @@ def _setup_dtype(
     """The game's own `Setup`, with whichever of the standard members it lacks."""
     own = dtype_of(declared) if declared else np.dtype([])
     members: dict[str, Any] = {name: own[name] for name in own.names or ()}
-    layout = np.dtype((np.record, [(name, np.int64) for name in fields]))
+    layout = struct_dtype([(name, np.int64) for name in fields])
     room = 1 << max(size - 1, 255).bit_length()  # rounded up, so that one compilation serves most options
-    for name, kind in (*scalars, ("at", layout), ("scale", (np.float32, (room,)))):
+    standard = (("longest_game", np.int64), ("at", layout), ("scale", (np.float32, (room,))))
+    for name, kind in (*scalars, *standard):
         members.setdefault(name, kind)
-    return _shared(np.dtype((np.record, np.dtype(list(members.items()), align=True))))
+    return _shared(struct_dtype(list(members.items())))
 
 
 @cache

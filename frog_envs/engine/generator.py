@@ -4,7 +4,8 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from frog_envs.engine.compiler import compiled
+from frog_envs.engine.cache import numba_config
+from frog_envs.engine.compiler import F, compiled
 from frog_envs.engine.structs import Array, dtype_of
 from frog_envs.errors import whole_number
 
@@ -23,7 +24,13 @@ def new_generators(states: Array) -> Array:
     return np.array(states, np.uint64).view(dtype_of(Generator))
 
 
+def wraps_around(function: F) -> F:
+    """For arithmetic that overflows by design, of which NumPy would warn in uncompiled code."""
+    return np.errstate(over="ignore")(function) if numba_config.DISABLE_JIT else function
+
+
 @compiled
+@wraps_around
 def uniform(generator: Generator) -> float:
     """A number in [0, 1)."""
     generator.state += np.uint64(0x9E3779B97F4A7C15)

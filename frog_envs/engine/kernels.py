@@ -5,7 +5,16 @@ from typing import Any
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, uniform
 from frog_envs.engine.interface import Rules
+from frog_envs.engine.limits import (
+    NO_GAME,
+    or_nan,
+    require_moves,
+    require_sound,
+    require_weights,
+    whole_score,
+)
 from frog_envs.engine.structs import CHANCE, OVER, Array, clear
+from frog_envs.errors import RulesError
 
 rules: Rules = globals()["rules"]
 
@@ -16,23 +25,35 @@ REFUSED = -3
 def start(setup: Any, position: Any) -> None:
     clear(position)
     rules.start(setup, position)
+    require_sound(setup, position, 0)
+    if position.player == OVER:
+        raise RulesError("returns", NO_GAME)
 
 
 @compiled
 def outcome_at(setup: Any, position: Any, fraction: float) -> int:
     """The outcome that a uniform number in [0, 1) stands for."""
     first, stop = rules.outcomes(setup, position)
-    target, reached, chosen = fraction * rules.total_weight(setup, position), 0.0, first
+    total = or_nan(rules.total_weight(setup, position))
+    target, reached, chosen, all_valid = fraction * total, 0.0, first, True
     for outcome in range(first, stop):
-        reached += rules.weight(setup, position, outcome)
+        weight = or_nan(rules.weight(setup, position, outcome))
+        reached += weight
+        all_valid &= weight >= 0
         chosen += reached <= target  # counting, not breaking out, spares a mispredicted branch
+    require_weights(all_valid and chosen < stop, reached, total)
     return chosen
 
 
 @compiled_apart
-def resolve_chance(setup: Any, position: Any, generator: Generator) -> None:
-    while position.player == CHANCE:
+def resolve_chance(setup: Any, position: Any, generator: Generator) -> int:
+    """Draw outcomes until a seat is to move or the game is over. Returns how many."""
+    drawn = 0
+    while position.player == CHANCE and drawn <= setup.longest_game:
         rules.play_outcome(setup, position, outcome_at(setup, position, uniform(generator)))
+        drawn += 1
+    require_sound(setup, position, drawn)
+    return drawn
 
 
 @compiled
@@ -43,11 +64,16 @@ def allows(setup: Any, position: Any, action: int) -> bool:
 
 
 @compiled
+def score(setup: Any, position: Any, seat: int) -> int:
+    return whole_score(rules.score(setup, position, seat))
+
+
+@compiled
 def share(setup: Any, position: Any, seat: int) -> float:
     """A seat's share of the win: 1, 0, or 1/k in a k-way tie."""
-    own, tied = rules.score(setup, position, seat), 0
+    own, tied = score(setup, position, seat), 0
     for other in range(setup.players):
-        theirs = rules.score(setup, position, other)
+        theirs = score(setup, position, other)
         if theirs > own:
             return 0.0
         tied += theirs == own
@@ -63,8 +89,8 @@ def payoff(setup: Any, position: Any, seat: int, margin: bool) -> float:
         return (setup.players * share(setup, position, seat) - 1) / (setup.players - 1)
     total = 0
     for other in range(setup.players):
-        total += rules.score(setup, position, other)
-    return (setup.players * rules.score(setup, position, seat) - total) / (setup.players - 1)
+        total += score(setup, position, other)
+    return (setup.players * score(setup, position, seat) - total) / (setup.players - 1)
 
 
 @compiled_apart
@@ -103,7 +129,8 @@ def list_steps(setups: Array, positions: Array, steps: Array, weights: Array) ->
     """Write the legal steps, with chance's weights, and return how many there are."""
     setup, position = setups[0], positions[0]
     if position.player != CHANCE:
-        return 0 if position.player == OVER else rules.legal_moves(setup, position, steps)
+        return 0 if position.player == OVER else require_moves(rules.legal_moves(setup, position, steps))
+    outcome_at(setup, position, 0.0)  # which refuses bad weights
     found = 0
     first, stop = rules.outcomes(setup, position)
     for outcome in range(first, stop):
@@ -125,6 +152,7 @@ def play_step(setups: Array, positions: Array, step: int, trail: Array) -> int:
         rules.play_move(setup, position, step)
     else:
         rules.play_outcome(setup, position, step - setup.moves)
+    require_sound(setup, position, trail[0] + 1)
     note(trail, step)
     return position.player
 
@@ -158,5 +186,5 @@ def action_of(setups: Array, positions: Array, move: int) -> int:
 @compiled
 def results(setups: Array, positions: Array, margin: bool, scores: Array, payoffs: Array) -> None:
     for seat in range(setups[0].players):
-        scores[seat] = rules.score(setups[0], positions[0], seat)
+        scores[seat] = score(setups[0], positions[0], seat)
         payoffs[seat] = payoff(setups[0], positions[0], seat, margin)

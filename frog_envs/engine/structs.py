@@ -41,8 +41,27 @@ def dtype_of(protocol: type) -> np.dtype[Any]:
                 f"the field {name} of {protocol.__name__} must be an int, a float, a bool, "
                 "or an array of fixed size such as Annotated[Array, np.int8, 4]"
             )
-    # np.record gives attribute access, so the same code also runs uncompiled.
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    return struct_dtype(fields)
+
+
+def struct_dtype(fields: list[Any]) -> np.dtype[Any]:
+    """A dtype whose fields Python reads as attributes, as compiled code does."""
+    names = {field[0] for field in fields}
+    for name in names & {"dtype", "tobytes"}:
+        raise FrogError(f"no field or rule option may be named {name}, which the engine needs of NumPy")
+    scalar = FieldsFirst if any(hasattr(np.record, name) for name in names) else np.record
+    return np.dtype((scalar, np.dtype(fields, align=True)))
+
+
+class FieldsFirst(np.void):  # type: ignore[misc]
+    """Stands in for `np.record`, whose own members would hide a field named `round` or `size`."""
+
+    def __getattribute__(self, name: str) -> Any:
+        is_field = name in super().__getattribute__("dtype").fields
+        return self[name] if is_field else super().__getattribute__(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
 
 
 def new_structs(protocol: type, count: int = 1) -> Array:

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 else:
     pyspiel = import_extra("pyspiel", "openspiel")
 
-# OpenSpiel needs a bound and a race has none. The slowest rules allowed take some thousands of moves.
-MAX_GAME_LENGTH = 100_000
 _PLAYER_IDS = {CHANCE: int(pyspiel.PlayerId.CHANCE), OVER: int(pyspiel.PlayerId.TERMINAL)}
 _types: dict[type[Game], Any] = {}
 
@@ -47,7 +45,7 @@ class SpielGame(pyspiel.Game):
             min_utility=-1 / (game.players - 1),
             max_utility=1.0,
             utility_sum=0.0,
-            max_game_length=MAX_GAME_LENGTH,
+            max_game_length=min(int(game.max_length), 2**31 - 1),
         )
         super().__init__(_registered(type(game)), info, parameters_of(game))
 

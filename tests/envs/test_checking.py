@@ -5,7 +5,7 @@ import json
 import pytest
 
 import frog_envs
-from frog_envs.checking import CheckError, suite
+from frog_envs.checking import CheckError
 
 MARK_LEGAL = """
 @compiled
@@ -38,7 +38,7 @@ FAULTS = [
     ("chance", "'roll 1' has the weight -1.0", 0, ("return 1.0", "return outcome - 1.0")),
     (
         "returns",
-        "do not sum to 0",
+        "score gives another result each time",
         4,
         ("return 1 if seat == position.winner else 0", "return np.random.randint(2)"),
     ),
@@ -52,7 +52,7 @@ FAULTS = [
         3,
         (BID, BID + "        position.winner = np.random.randint(99)\n"),
     ),
-    ("batch", "a Batch has the scores", 4, ("return 1 if seat ==", "return 2**40 if seat ==")),
+    ("batch", "a Batch observes otherwise", 2, (SEAT, SEAT.replace("= 1", "= np.random.randint(2)"))),
     (
         "indexing",
         "index 2 is out of bounds for axis 0 with size 2, at",
@@ -96,12 +96,6 @@ def test_an_index_out_of_range_is_traced_to_its_line(edited_dice, tmp_path):
     file, line = fault.problem.rpartition(", at ")[2].split(", line ")
     assert (tmp_path / file).read_text().splitlines()[int(line) - 1].strip() == wrong
     assert len(fault.history) == 2
-
-
-def test_a_game_that_never_ends_is_reported(edited_dice, monkeypatch):
-    monkeypatch.setattr(suite, "MAX_MOVES", 300)
-    game = edited_dice("        position.player = OVER\n", "        position.bid = NO_BID\n")({})
-    assert faults_of(game)["returns"].problem == "the game has not ended after 300 steps"
 
 
 def test_the_example_passes_every_check_on_real_cases(liars_dice):

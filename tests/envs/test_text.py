@@ -81,6 +81,10 @@ def test_a_prompt_holds_what_the_seat_has_seen_and_its_moves(opening):
         "red - plus b 2",
         "Not [red-plus a1] but\n[ _Red-Plus B2_ ], as red-plus c3 loses.",
         r"\[red-plus b2\]",
+        "<think>[red-plus a1] is poor.</think>\nred-plus b2",
+        "[red-plus a1] is poor.</think> red-plus b2",  # the chat template opened the block
+        "[red-plus b2] <Thinking>or [red-plus a1]?</Thinking>",
+        "[THINK]a[/THINK] [red-plus b2] <think>or [red-plus a1]",
     ],
 )
 def test_a_reply_is_forgiven_its_dress(opening, reply):
@@ -93,6 +97,10 @@ def test_a_reply_is_forgiven_its_dress(opening, reply):
         ("I play red-plus b2", "is not the name of a move"),
         ("[red-plus b2] or []", "'' is not the name of a move"),
         ("[red-plus b2, red-plus c3]", "is not the name of a move"),
+        ("<think>[red-plus b2] is poor, so", "is not the name of a move"),
+        ("<think>[red-plus b2]</think>", "is not the name of a move"),
+        ("[red-plus b2] is poor.</think> I pass.", "is not the name of a move"),
+        ("<think>a <think>b</think> [red-plus b2]</think>", "is not the name of a move"),
         ("[5]", "is not the name of a move"),
         ("[draw snake]", "is not the name of a move"),
         ("[Snake b2]", "'Snake b2' is illegal for seat 0"),

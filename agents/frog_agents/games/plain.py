@@ -11,7 +11,9 @@ from frog_envs import Game
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.generator import Generator, below
 from frog_envs.engine.interface import Rules
+from frog_envs.engine.limits import or_nan, require_moves
 from frog_envs.engine.structs import Array, clear
+from frog_envs.errors import RulesError
 
 rules: Rules = globals()["rules"]
 own: Any = globals()["own"]
@@ -56,19 +58,22 @@ def has_begun_again(earlier: Any, position: Any) -> bool:
 
 @compiled
 def playout(setup: Any, position: Any, notes: Array, spare: Array, moves: Array, generator: Generator) -> int:
-    return moves[below(generator, rules.legal_moves(setup, position, moves))]
+    return moves[below(generator, require_moves(rules.legal_moves(setup, position, moves)))]
 
 
 def _adapted(name: str) -> Any:
     """The game's `name(setup, position, generator)` as a `Script`. Search needs one even if it is unused."""
     if not hasattr(own, name):
         return playout
-    choose = getattr(own, name)
+    choose, problem = getattr(own, name), f"{name}() must give the number of a legal move"
 
     def script(
         setup: Any, position: Any, notes: Array, spare: Array, moves: Array, generator: Generator
     ) -> int:
-        return choose(setup, position, generator)
+        move = or_nan(choose(setup, position, generator))
+        if not (0 <= move < setup.moves and move % 1 == 0 and rules.is_legal(setup, position, int(move))):
+            raise RulesError("search", problem)
+        return int(move)
 
     return compiled(script)
 

@@ -8,7 +8,7 @@ import numpy as np
 from frog_agents.gym.opponents import Opponents
 from frog_agents.gym.terms import Terms, draw, seed_from, streams, unready
 from frog_agents.lineup import CALLER
-from frog_envs import OVER, Batch, Game, State
+from frog_envs import Batch, Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import OutOfSpaceError
 from frog_envs.errors import shown, whole_number
@@ -68,7 +68,7 @@ class LearnerGames:
         self.opponents.leave(rows)
         self._seed({row: self.seed_of(row) for row in np.flatnonzero(where & ~self._seeded).tolist()} | given)
         self._ready[rows] = self.done[rows] = self._terminated[rows] = self._stopped[rows] = False
-        self._payoffs[rows] = self._steps[rows] = 0
+        self._steps[rows] = 0
         dealt = where.copy()
         for row, start in enumerate(starts):
             if start is not None and where[row]:
@@ -78,10 +78,8 @@ class LearnerGames:
         seat = self.terms.seat
         self.seats[rows] = self._draw(rows, self.game.players) if seat is None else seat
         self.opponents.seat(rows, self.seats[rows], self._draw)
-        # Only a given start can be near enough to the end for the opponents to finish the game here.
-        # Its payoff then waits for the first step.
-        for row in np.flatnonzero(where & (batch.player == OVER)).tolist():
-            self._payoffs[row] = np.float32(batch.state(row).results(self.terms.margin)[1][self.seats[row]])
+        # Chance or the opponents may end a game here. Its payoff then waits for the first step.
+        self._payoffs[rows] = batch.rewards[rows, self.seats[rows]]
         self._play_opponents(where)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array]:

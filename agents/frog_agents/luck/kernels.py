@@ -5,6 +5,7 @@ from typing import Any
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.generator import uniform
 from frog_envs.engine.interface import Rules
+from frog_envs.engine.limits import require_sound
 from frog_envs.engine.structs import CHANCE, Array
 
 rules: Rules = globals()["rules"]
@@ -12,13 +13,14 @@ kernels: Any = globals()["kernels"]
 
 
 @compiled
-def play(setups: Array, positions: Array, choices: Array) -> None:
+def play(setups: Array, positions: Array, choices: Array, length: int) -> None:
     for row in range(positions.size):
         setup, position = setups[0], positions[row]
         if position.player == CHANCE:
             rules.play_outcome(setup, position, choices[row])
         else:
             rules.play_move(setup, position, rules.move_of(setup, position, choices[row]))
+        require_sound(setup, position, length)
 
 
 @compiled
@@ -46,5 +48,5 @@ def view(setups: Array, positions: Array, seats: Array, observations: Array, mas
 def tally(setups: Array, positions: Array, scores: Array, shares: Array) -> None:
     for row in range(positions.size):
         for seat in range(setups[0].players):
-            scores[row, seat] = rules.score(setups[0], positions[row], seat)
+            scores[row, seat] = kernels.score(setups[0], positions[row], seat)
             shares[row, seat] = kernels.share(setups[0], positions[row], seat)

@@ -30,7 +30,9 @@ def walk(game: Game, generator_states: Array, choose: Callable[[Array, Array], A
     """
     generators, rows = new_generators(generator_states), np.arange(len(generator_states))
     positions = take(game.engine.opening, np.zeros_like(rows))
+    length = 0
     while rows.size:
+        length += 1
         at_chance, choices = positions["player"] == CHANCE, np.zeros_like(rows)
         if at_chance.any():
             drawn = choices[at_chance]
@@ -42,16 +44,16 @@ def walk(game: Game, generator_states: Array, choose: Callable[[Array, Array], A
             choices[~at_chance] = choose(rows[~at_chance], take(positions, ~at_chance))
         if (choices < 0).any():
             rows, positions, choices = (take(each, choices >= 0) for each in (rows, positions, choices))
-        results = after(game, positions, choices)
+        results = after(game, positions, choices, length)
         yield Ply(rows, positions, choices, results)
         running = results["player"] != OVER
         rows, positions = rows[running], take(results, running)
 
 
-def after(game: Game, positions: Array, choices: ArrayLike) -> Array:
-    """Copies of the positions, each one step on. The choices must be legal: nothing checks them."""
+def after(game: Game, positions: Array, choices: ArrayLike, length: int = 1) -> Array:
+    """Copies of the positions, one step on, which makes `length`. The choices must be legal."""
     results = take(positions, np.arange(len(positions)))
-    _kernels(game).play(game.engine.setups, results, np.array(choices, np.int64))
+    _kernels(game).play(game.engine.setups, results, np.array(choices, np.int64), length)
     return results
 
 

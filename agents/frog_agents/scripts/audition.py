@@ -32,7 +32,7 @@ def _play(batch: Batch, agent: BuiltInAgent, rival: BuiltInAgent) -> tuple[Array
     """The agent's return in each game, in each seat by turns, and the decisions that it took."""
     rows = np.arange(batch.size)
     seats, actions = rows % batch.game.players, np.zeros(batch.size, np.int64)
-    returns, decisions = np.zeros(batch.size), 0
+    returns, decisions = batch.rewards[rows, seats].astype(np.float64), int(batch.done.sum())
     while (running := batch.player >= 0).any():
         is_agents = batch.player == seats
         for player, chosen in ((agent, is_agents), (rival, running & ~is_agents)):

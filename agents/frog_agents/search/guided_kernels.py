@@ -24,6 +24,7 @@ from frog_agents.search.table import (
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, uniform
 from frog_envs.engine.interface import Rules
+from frog_envs.engine.limits import require_sound
 from frog_envs.engine.structs import OVER, Array, clear
 
 rules: Rules = globals()["rules"]
@@ -177,8 +178,10 @@ def simulate(
     setup: Any, search: Search, table: Table, positions: Array, factors: Array, seen: Array, mask: Array
 ) -> float:
     """Go on with a simulation. Returns its learner's result, or NaN if it waits for the network."""
-    world = positions[WORLD]
+    world, length = positions[WORLD], 0
     while world.player != OVER and search.steps < MAX_STEPS:
+        length += 1  # unlike `steps`, it counts forced moves
+        require_sound(setup, world, length)
         seat = int(world.player)
         kernels.write_view(setup, world, seat, seen, mask)
         action = only_action(mask)

@@ -13,6 +13,7 @@ from frog_agents.games.interface import Belief, Scripts
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, below, uniform
 from frog_envs.engine.interface import Rules
+from frog_envs.engine.limits import require_moves, require_sound
 from frog_envs.engine.structs import CHANCE, OVER, Array
 
 rules: Rules = globals()["rules"]
@@ -94,15 +95,19 @@ def descend(
 ) -> int:
     """Play the node's move and go on down the tree. Returns the node where the playout starts."""
     notes, spare, moves = desk
+    length = 0
     while True:
         rules.play_move(setup, position, int(tree[node].step))
+        length += 1
         if tree[node].visits < scripts.VISITS_TO_EXPAND:
             return node
-        while position.player == CHANCE:
+        while position.player == CHANCE and length <= setup.longest_game:
             outcome = kernels.outcome_at(setup, position, uniform(luck))
             rules.play_outcome(setup, position, outcome)
+            length += 1
             if belief.is_public(setup, outcome) and tree[ROOT].step + 2 < tree.size:
                 node = follow_outcome(tree, node, setup.moves + outcome)
+        require_sound(setup, position, length)
         if (
             position.player == OVER
             or belief.has_begun_again(root, position)
@@ -112,14 +117,17 @@ def descend(
         favoured = (
             scripts.playout(setup, position, notes, spare, moves, luck) if scripts.TRUST_IN_EXPERT else -1
         )
-        legal = moves[: rules.legal_moves(setup, position, moves)]
+        legal = moves[: require_moves(rules.legal_moves(setup, position, moves))]
         node = select(tree, node, position.player, legal, favoured, work, luck)
 
 
 @compiled
 def play_out(setup: Any, root: Any, position: Any, desk: Any, luck: Generator) -> None:
     notes, spare, moves = desk
+    length = 0
     while position.player != OVER and not belief.has_begun_again(root, position):
+        length += 1
+        require_sound(setup, position, length)
         if position.player == CHANCE:
             rules.play_outcome(setup, position, kernels.outcome_at(setup, position, uniform(luck)))
         else:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple, Protocol
 import numpy as np
 
 from frog_envs.engine.compiler import compiled, compiled_apart
+from frog_envs.engine.generator import wraps_around
 from frog_envs.engine.structs import Array
 
 ROOT = 0
@@ -41,6 +42,7 @@ class Table(NamedTuple):
 
 
 @compiled
+@wraps_around
 def key_of(observation: Array, seat: int, factors: Array) -> Any:
     key, words = np.uint64(seat), observation.view(np.uint32)
     for index in range(words.size):

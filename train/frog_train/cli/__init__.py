@@ -1,7 +1,6 @@
 """The `frog` command. Each subcommand is a module here with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
-import difflib
 import importlib
 import importlib.util
 import io
@@ -117,8 +116,10 @@ def _command(words: list[str]) -> str:
 
 
 def _nearest(word: str, known: list[str]) -> str:
-    nearest = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"; did you mean {nearest[0]!r}?" if nearest else "; see --help"
+    from frog_envs.errors import close_name
+
+    nearest = close_name(word, known)
+    return f"; did you mean {nearest!r}?" if nearest else "; see --help"
 
 
 def _complain(prog: str, kind: str, message: str) -> None:

@@ -66,7 +66,11 @@ def exact_exploitability(
 
     bridged = to_openspiel(game)
     states, row_of = _decisions(bridged.new_initial_state())
-    batch = Batch(game, len(states), seed)
+    if not states:
+        raise FrogError(
+            f"no seat ever moves in {game.title} with these rules, so there is nothing to exploit"
+        )
+    batch = Batch(game, len(states), seed, restart=False)
     batch.place(np.concatenate([state.positions for state in states]))
     lineup = Lineup(batch, [player])
     lineup.names = [name]

@@ -94,6 +94,8 @@ class Match:
         states = _seeds(block.seed, block.first - block.skipped)[0].generate_state(deals[-1] + 1, np.uint64)
         log = _Log(self.game, states[deals][: block.size], seats, keep_histories)
         batch.deal_from(states[deals], running)
+        log.scores += batch.final_scores[: block.size]  # chance may end a game before any move
+        running &= ~batch.done
         try:
             lineup.reset(int(_seeds(block.seed, block.first)[1].generate_state(1)[0]))
             lineup.seat(rows[: block.size], (np.arange(players) != seats[:, None]).astype(int))

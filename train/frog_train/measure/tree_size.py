@@ -12,7 +12,10 @@ _PROBES = 100
 
 def count_histories(game: Game, limit: int = MAX_HISTORIES) -> int:
     """The nodes of the game's tree, chance and endings included, if they are at most `limit`."""
-    count = math.inf if _looks_larger(game, 10 * limit) else _count(game.new_state(), {}, limit)
+    try:
+        count = math.inf if _looks_larger(game, 10 * limit) else _count(game.new_state(), {}, limit)
+    except RecursionError:
+        raise FrogError(f"{game.title} with these rules has games too long to solve exactly") from None
     if count > limit:
         raise FrogError(
             f"{game.title} with these rules is too large to solve exactly: the limit is {limit:,} "
