@@ -138,6 +138,16 @@ def test_only_a_fit_tells_its_progress_and_it_can_be_given_up(folder, monkeypatc
     assert len(told) > 2 and told == pytest.approx(np.linspace(0, 1, len(told)))
 
 
+@pytest.mark.parametrize("command", ["eval", "review"])
+def test_a_command_shows_the_progress_of_its_fit(command, folder, frog, tmp_path, monkeypatch):
+    monkeypatch.setattr("frog_train.cli.display.SECONDS_BETWEEN_LINES", 0)
+    match = ["eval", "mosquito_race", "random", "--games", 2, "--record", tmp_path / "games.jsonl"]
+    frog(*match)
+    words = [*match, "--adjust-luck"] if command == "eval" else ["review", match[-1], "--judge", "random"]
+    status, _, err = frog(*words)
+    assert status == 0 and any("100%" in line and "value function" in line for line in err.splitlines())
+
+
 def test_it_works_where_nothing_can_be_written(folder, monkeypatch):
     folder.write_text("a file in the folder's place")
     assert value_function(tiny_game()).game == tiny_game()
