@@ -3,6 +3,7 @@
 import re
 
 DESKTOP, PHONE = {"width": 800, "height": 560}, {"width": 360, "height": 700}
+TALL_PHONE, SHORT_PHONE = {"width": 390, "height": 844}, {"width": 390, "height": 664}
 
 
 def wait_for(page, selector):
@@ -17,14 +18,40 @@ def settled(page):
     return page.get_attribute("#game", "data-phase")
 
 
+def press(page, selector):
+    """A click with no pointer, which is never taken for the second half of a double tap."""
+    page.wait_for_selector(selector).dispatch_event("click")
+
+
+class Finger:
+    """Taps at stated times, so that a busy machine cannot stretch the gap between them."""
+
+    def __init__(self, page):
+        self.page, self._device = page, page.context.new_cdp_session(page)
+        self._began = page.evaluate("document.body.click(), Date.now() / 1000")
+
+    def move_to(self, selector, across=0.5):
+        box = self.page.wait_for_selector(selector).bounding_box()
+        self._place = {"x": box["x"] + across * box["width"], "y": box["y"] + box["height"] / 2}
+
+    def tap(self, seconds):
+        press = {"button": "left", "clickCount": 1, "timestamp": self._began + seconds, **self._place}
+        for kind in ("mousePressed", "mouseReleased"):
+            self._device.send("Input.dispatchMouseEvent", {"type": kind, **press})
+
+    def is_over(self, selector):
+        script = "([{ x, y }, selector]) => document.elementFromPoint(x, y).closest(selector) !== null"
+        return self.page.evaluate(script, [self._place, selector])
+
+
 def start(page, game="flip_over_frog", agent="greedy", **fields):
     page.check(f"[value={game}]")
     for field, value in fields.items():
         page.select_option(f"#{field}", value)
     for select in page.locator("#opponents select").all():
         select.select_option(agent)
-    page.click("#start")
-    wait_for(page, "#board svg")
+    press(page, "#start")
+    wait_for(page, "#game:not([inert]) #board svg, #cover:not([hidden])")
 
 
 def looks(page):
@@ -36,9 +63,8 @@ def room_of(page):
 
 
 def play_out(page):
-    """Clicks come with no pointer, since a quick second one in the same place would be ignored."""
     while settled(page) != "ended":
-        page.locator(".legal, #choices button, #rematch:visible").first.dispatch_event("click")
+        press(page, ".legal, #choices button, #rematch:visible")
 
 
 def stage(page, moves):

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from frog_envs import CHANCE, OVER, Game
 from frog_envs.authoring import NOBODY, Array, GameOptions, Generator, Setup, below, compiled, hot
+from frog_envs.drawing import art, layout, svg
 
 DICE = 2
 NO_BID = -1
@@ -138,3 +139,64 @@ class LiarsDice(Game):
         ]
         bids = [name for bid, name in enumerate(self.move_names()) if position.bids >> bid & 1]
         return f"dice: {' '.join(dice)}\nbids: {', '.join(bids) or 'none'}"
+
+    def draw(self, scene: layout.Scene) -> list[str]:
+        sides, names = self.options.sides, self.move_names()
+        made = [bid for bid in range(DICE * sides) if scene.position.bids >> bid & 1]
+        columns = sides if sides <= 6 else 8
+        rows = -(-DICE * sides // columns)
+        pitch = min(580 / columns, 300 / rows / 1.3)
+        tiles = []
+        for bid, name in enumerate(names[:-1]):
+            x, y = bid % columns - (columns - 1) / 2, bid // columns - (rows - 1) / 2
+            tile = draw_bid(bid, sides, made)
+            tiles.append(
+                svg.at(320 + x * pitch, 400 + y * pitch * 1.3, tile, scale=pitch / 100, data_target=name)
+            )
+        call = svg.slab(220, 64, art.GOLD, 20) + svg.text(0, 0, "Liar!", 32, art.INK)
+        return [
+            layout.pond(
+                svg.text(320, 184, headline(scene, made), 28, art.WHITE),
+                svg.text(320, 222, f"A {sides} counts as any face", 20, art.FOAM),
+                *tiles,
+                svg.at(320, 600, call, data_target="liar", opacity=1 if made else 0.4),
+            ),
+            *layout.panels(scene, holding),
+        ]
+
+
+def headline(scene: layout.Scene, made: list[int]) -> str:
+    if not made:
+        return "No bid yet"
+    quantity, face = divmod(made[-1], scene.options.sides)
+    claim = f"{quantity + 1} {'dice show' if quantity else 'die shows'} a {face + 1}"
+    if not scene.is_over:
+        return f"The bid: {claim}"
+    return f"{'False' if scene.position.winner == len(made) % 2 else 'True'} that {claim}"
+
+
+def holding(scene: layout.Scene, seat: int) -> layout.Holding:
+    """A seat's panel, with its die face down to whoever may not see it."""
+    is_shown = scene.position.rolled > seat and (scene.sees_hand(seat) or scene.is_over)
+    die = draw_die(int(scene.position.dice[seat]) + 1 if is_shown else None)
+    return layout.Holding(art.badge(art.PAINTS[seat], seat), "", [die], 100)
+
+
+def draw_bid(bid: int, sides: int, made: list[int]) -> str:
+    """A bid's tile, in the colour of the seat that made it, and faint if the bidding passed it by."""
+    quantity, face = divmod(bid, sides)
+    return svg.group(
+        svg.slab(88, 118, art.PAINTS[made.index(bid) % 2].fill if bid in made else art.FOAM, 16),
+        svg.text(0, -32, f"{quantity + 1} x", 28, art.INK),
+        svg.at(0, 20, draw_die(face + 1), scale=0.64),
+        opacity=0.3 if made and bid < made[-1] and bid not in made else 1,
+    )
+
+
+def draw_die(number: int | None) -> str:
+    cube = svg.slab(92, 92, art.WHITE if number else art.DEEP_WATER, 18, stroke=art.INK, stroke_width=4)
+    if number is None or number > 6:
+        return cube + svg.text(0, 0, number or "?", 52, art.INK if number else art.WHITE)
+    pairs = [(24, -24), (24, 24), (24, 0)][: number // 2]
+    pips = [(0, 0)] * (number % 2) + pairs + [(-x, -y) for x, y in pairs]
+    return cube + "".join(svg.circle(x, y, 9, art.INK) for x, y in pips)

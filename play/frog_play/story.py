@@ -11,6 +11,7 @@ from frog_envs.records import Record
 from frog_play.frames import Frame, Step, snapshot
 from frog_play.guides import guide_for, listed
 
+HUMAN = "human"  # a person's name in a record
 LONGEST_NAME = 40
 
 
@@ -20,11 +21,13 @@ class Story:
     Attributes:
         players: Each seat's name in the record.
         names: What sentences and drawings call each seat.
+        people: The seats that people played.
     """
 
     def __init__(self, game: Game, players: Sequence[str], names: Sequence[str] = ()) -> None:
         self.game, self.guide = game, guide_for(game)
         self.players, self.names = list(players), _distinct(names or players)
+        self.people = [seat for seat, name in enumerate(players) if name == HUMAN]
         self.state = game.new_state()
         self.frames = [Frame(snapshot(self.state), None)]
 
@@ -74,12 +77,12 @@ class Story:
         return Record(self.game, self.players, self.state.history)
 
 
-def result_of(state: State, names: Sequence[str]) -> str:
+def result_of(state: State, names: Sequence[str], name_and_score: str = "{} {}") -> str:
     """Who won, with the scores, or that the game is unfinished."""
     if not state.is_over:
         return "The game is unfinished."
     winners = [names[seat] for seat in winners_of(state)]
-    tally = ", ".join(f"{name} {score}" for name, score in zip(names, state.scores(), strict=True))
+    tally = ", ".join(map(name_and_score.format, names, state.scores()))
     return f"{listed(winners)} {'won' if len(winners) == 1 else 'shared the win'}. Scores: {tally}."
 
 

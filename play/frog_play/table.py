@@ -1,4 +1,4 @@
-"""A game in progress, with agents in all seats but at most one."""
+"""A game in progress, with a person or an agent in each seat."""
 
 from collections.abc import Sequence
 
@@ -7,20 +7,18 @@ import numpy as np
 from frog_agents.player import Player
 from frog_envs import CHANCE, Game, State
 from frog_play.hints import Adviser
-from frog_play.story import Story
-
-HUMAN = "human"  # a person's name in a record
+from frog_play.story import HUMAN, Story
 
 
 class Table:
-    """`seats` has an agent's name for each seat, or None for the person."""
+    """`seats` has an agent's name for each seat, or None for a person."""
 
     def __init__(
         self, game: Game, seats: Sequence[str | None], names: Sequence[str], seed: int | None
     ) -> None:
         self._rng = np.random.default_rng(seed)
         seeds = self._rng.integers(2**31, size=game.players).tolist()
-        self.human = seats.index(None) if None in seats else None
+        self.humans = [seat for seat, name in enumerate(seats) if name is None]
         self._opponents = {
             seat: Player(name, game, seeds[seat]) for seat, name in enumerate(seats) if name is not None
         }
@@ -33,7 +31,7 @@ class Table:
 
     @property
     def awaits_human(self) -> bool:
-        return self.state.player == self.human
+        return self.state.player in self.humans
 
     @property
     def awaits_rematch(self) -> bool:

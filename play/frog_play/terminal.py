@@ -18,20 +18,20 @@ HINTS_SHOWN = 5
 
 
 def play(table: Table) -> None:
-    """Play until the game or the input ends."""
+    """Play, for one person, until the game or the input ends."""
     console.prepare()
-    story, state = table.story, table.state
+    story, state, (seat,) = table.story, table.state, table.humans
     print(f"{story.game.title}: {' v '.join(story.names)}\n{HOW_TO_ANSWER}\n")
     told = 0
     while True:
         for index in range(told, len(story.frames)):
-            print(story.told(index, table.human))
+            print(story.told(index, seat))
         told = len(story.frames)
         if state.is_over:
             print(f"\n{state.describe()}\n\nGame over. {story.result()}")
             return
         if table.awaits_rematch:
-            print(f"\n{story.frames[-1].state.describe(table.human)}\n")
+            print(f"\n{story.frames[-1].state.describe(seat)}\n")
         if not table.awaits_human:
             try:
                 table.advance()

@@ -160,7 +160,7 @@ def test_a_compile_error_points_to_the_authors_line(edited_dice, tmp_path, wrong
             lambda game: frog_agents.load("greedy", game),
             r"greedy\(setup, position, generator\)",
         ),
-        ("def describe", lambda game: game.new_state().to_svg(), r"lacks a method draw\(scene\)"),
+        ("def draw", lambda game: game.new_state().to_svg(), r"lacks a method draw\(scene\)"),
     ],
 )
 def test_what_needs_an_optional_part_names_it(edited_dice, edit, use, message):

@@ -101,7 +101,7 @@ def audited(monkeypatch):
 
     def audited_view(room, *arguments, **named):
         shown = view(room, *arguments, **named)
-        if room.keeps_secrets:
+        if room.keeps_secrets and not shown["covered"]:
             twin = copy.copy(room)
             twin.story = _with_other_secrets(room.story, room._human)
             verdicts.append(view(twin, *arguments, **named) == shown)
@@ -152,7 +152,8 @@ def quick_fit(monkeypatch):
 
 @pytest.fixture
 def bare_dice(liars_dice, monkeypatch):
-    """Liar's Dice without even the function that deals its secrets."""
+    """Liar's Dice without a drawing, or even the function that deals its secrets."""
+    monkeypatch.delattr("liars_dice.LiarsDice.draw")
     monkeypatch.delattr("liars_dice.deal_secrets")
     return liars_dice
 

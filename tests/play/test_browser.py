@@ -1,4 +1,5 @@
 import re
+import threading
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from browser_support import (
     in_sight,
     looks,
     play_out,
+    press,
     room_of,
     settled,
     stage,
@@ -18,6 +20,7 @@ from browser_support import (
 )
 from frog_envs.records import read_records
 from frog_play.guides import Guide
+from frog_play.hints import Adviser
 
 HOLDING_STEAL = ["aim 1", "land 1", "draw steal"]
 
@@ -38,7 +41,7 @@ def test_a_whole_game_by_clicking_with_no_secret_in_any_response(visit, audited,
     (record,) = read_records(download.value.path())
     scores = record.replay().scores()
     assert record.replay().is_over and record.players == ("greedy", "human", "greedy")
-    assert f"greedy #0 {scores[0]}, You {scores[1]}, greedy #2 {scores[2]}." in page.inner_text("#status")
+    assert "greedy #0 ({}), You ({}), greedy #2 ({}).".format(*scores) in page.inner_text("#status")
 
 
 def test_a_tile_is_rotated_and_a_reload_keeps_the_game(visit):
@@ -100,32 +103,6 @@ def test_a_tie_waits_to_be_seen(visit):
     assert settled(page) == "move" and set(looks(page)) == {"empty"}
 
 
-def test_a_double_tap_makes_one_move(visit):
-    cards = {"mosquito": 1, "fish": 0, "steal": 0, "swap": 0, "back": 0, "again": 20, "release": 0}
-    game = frog_envs.load("mosquito_race", deck=cards, track=[3] * 20, miss=0)
-    page = visit(game, PHONE)
-    start(page, "mosquito_race")
-    # The taps' times are set, so that a busy machine cannot stretch the gap between them.
-    mouse = page.context.new_cdp_session(page)
-
-    def tap(box, seconds):
-        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "timestamp": seconds}
-        for kind in ("mousePressed", "mouseReleased"):
-            mouse.send("Input.dispatchMouseEvent", {"type": kind, "button": "left", "clickCount": 1, **place})
-        settled(page)
-
-    settled(page)
-    aim, hint = (page.locator(each).bounding_box() for each in ('[value="aim 4"]', "#ask-hint"))
-    assert in_sight(page, '[value="aim 4"]')
-    now = page.evaluate("Date.now() / 1000")
-    tap(aim, now)
-    tap(aim, now + 0.4)
-    assert page.history()[0] == "aim 4" and "again" not in page.history()
-    assert page.locator("#ask-hint").bounding_box() == hint
-    tap(aim, now + 1.5)
-    assert page.history()[-1] == "again"
-
-
 def test_clicking_a_hinted_tile_and_cell_plays_the_hinted_move(visit):
     page = visit()
     start(page, variant="Rotating tiles")
@@ -180,19 +157,6 @@ def test_a_theft_and_the_last_turn_are_in_sight_on_a_phone(visit):
     )
 
 
-def test_the_steal_card_asks_whom_to_rob(visit):
-    page = visit(frog_envs.load("mosquito_race", players=3, track=[1] * 9))
-    start(page, "mosquito_race")
-    others = ["aim 1", "land 1", "draw fish", "keep"] * 2
-    stage(page, ["aim 1", "miss", *others, *HOLDING_STEAL])
-    page.click("[data-target=steal]")
-    buttons = page.locator("#choices button")
-    assert buttons.all_inner_texts() == ["Steal from greedy #1", "Steal from greedy #2", "Cancel"]
-    buttons.nth(1).click()
-    settled(page)
-    assert page.history()[13] == "steal 2"
-
-
 def test_a_slow_agent_is_said_to_think_and_holds_nothing_up(own_agents, visit):
     page = visit(guests=["python:table_guests:Slow"])
     start(page, agent="guest-0", seat="1")
@@ -205,18 +169,103 @@ def test_a_slow_agent_is_said_to_think_and_holds_nothing_up(own_agents, visit):
     own_agents.may_go_on.set()
 
 
+def test_trips_back_and_forward_during_a_long_think_hang_nothing(own_agents, visit, monkeypatch):
+    page = visit(guests=["python:table_guests:Slow"])
+    start(page, agent="guest-0", seat="1")
+    room, asked = room_of(page), []
+    advance = room.advance
+    monkeypatch.setattr(room, "advance", lambda step: (asked.append(step), advance(step)))
+    for _ in range(7):  # one more than the connections that a browser keeps
+        page.go_back()
+        wait_for(page, "#unfinished a")
+        with page.expect_request("**/advance"):
+            page.go_forward()
+    assert len(asked) <= 1  # the rest wait without a thread
+    own_agents.may_go_on.set()
+    assert settled(page) == "move" and len(room.story.frames) == 2
+
+
+def test_a_late_hint_never_replaces_a_pick(visit, monkeypatch):
+    may_answer, hint = threading.Event(), Adviser.hint
+    monkeypatch.setattr(Adviser, "hint", lambda *given: may_answer.wait(60) and hint(*given))
+    page = visit(frog_envs.load("flip_over_frog", snakes=0))
+    start(page)
+    settled(page)
+    press(page, "#ask-hint")
+    best = hint(room_of(page)._table.adviser, room_of(page).story.state).moves
+    hinted = next(iter(best)).split()[0]
+    other = f"[data-pick]:not([data-pick={hinted}])"
+    tile = page.get_attribute(other, "data-pick")
+    press(page, other)
+    may_answer.set()
+    page.hover("#hint button")
+    page.hover("#title")  # a preview ends with the pick back in hand
+    assert page.get_attribute(".advised", "data-pick") == hinted
+    press(page, "[data-target=b2]")
+    settled(page)
+    assert page.history()[8] == f"{tile} b2"
+
+
+def test_two_people_share_the_screen_and_the_cover_hides_all(visit, audited):
+    page = visit(frog_envs.load("flip_over_frog", size=3, hand=1, rematches=0), PHONE)
+    page.select_option("#players", "3")
+    page.select_option("#agent-1", "greedy")
+    page.select_option("#agent-2", "you")
+    page.fill("#name-2", "<b>Ben")
+    press(page, "#start")
+    for name, seat in [("Player 0", 0), ("<b>Ben", 2), ("Player 0", 0)]:
+        assert settled(page) == "handover" and page.inner_text("#cover h2") == f"Pass the screen to {name}."
+        assert page.locator("#board *, #log *, #news *, #detail *, #hint *, #choices *").count() == 0
+        reply = [each for each in page.heard["response"] if "/api/games" in each.url][-1].json()
+        assert not any(reply[key] for key in ("svg", "log", "news", "reminders", "choices"))
+        press(page, "#uncover")
+        assert settled(page) == "move" and page.inner_text("#status").startswith(f"Your move, {name}.")
+        colour = ("red", "yellow", "blue", "green")[room_of(page).story.state.position.colour[seat]]
+        press(page, ".legal, #choices button")
+        assert settled(page) == "handover" and page.inner_text("#detail") == f"You back {colour}."
+        assert in_sight(page, "#hand-over")
+        press(page, "#hand-over")
+    settled(page)
+    press(page, "#uncover")
+    settled(page)
+    page.reload()
+    assert settled(page) == "handover" and page.is_visible("#cover") and all(audited) and len(audited) > 6
+
+
+def test_resume_links_differ(visit):
+    page = visit()
+    for variant in ("Classic", "Classic", "From memory"):
+        start(page, variant=variant)
+        page.go_back()
+    wait_for(page, "#unfinished a")
+    words = page.locator("#unfinished a > span").all_inner_texts()
+    pictures = {link.inner_html() for link in page.locator("#unfinished svg").all()}
+    assert len(set(words)) == len(pictures) == 3 and "From memory" in words[0]
+
+
 def test_back_offers_to_resume_and_a_hint_catches_up_with_another_tab(visit):
     page = visit()
     start(page)
     settled(page)
     page.go_back()
-    page.click("#unfinished a:text('Resume Flip Over Frog against greedy')")
+    press(page, "#unfinished a:has-text('Resume Flip Over Frog'):has-text('against greedy')")
     wait_for(page, "#game:not([hidden])[aria-busy=false]")
     room = room_of(page)
     room.play(room.story.state.legal_moves()[0], len(page.history()))
     room.advance(len(page.history()))
     page.click("#ask-hint")
     wait_for(page, "#game[data-frame='2'][data-phase=move]")
+
+
+def test_liars_dice_is_played_on_its_drawing(visit, liars_dice):
+    page = visit(liars_dice, PHONE)
+    start(page, "liars_dice", "random")
+    stage(page, ["roll 2", "roll 5", "bid 1-2", "bid 1-4"])
+    assert "The bid: 1 die shows a 4" in page.text_content("#board") and "?" in page.text_content("#board")
+    assert page.locator(".legal").count() == 9  # eight higher bids, and the call
+    page.click("[data-target=liar]")
+    assert settled(page) == "ended" and "False that 1 die shows a 4" in page.text_content("#board")
+    assert page.inner_text("#status") == "You won. Scores: You (1), random (0)."
 
 
 def test_an_outside_game_is_played_with_its_drawing_and_guide(visit, liars_dice, monkeypatch):
@@ -231,7 +280,12 @@ def test_an_outside_game_is_played_with_its_drawing_and_guide(visit, liars_dice,
     monkeypatch.setattr("liars_dice.LiarsDice.draw", example["draw"])
     page = visit(liars_dice)
     page.wait_for_selector("#agent-1")
-    assert page.locator("#agent-1 option").all_inner_texts() == ["random", "ismcts:1000", "ismcts:10000"]
+    assert page.locator("#agent-1 option").all_inner_texts() == [
+        "random",
+        "ismcts:1000",
+        "ismcts:10000",
+        "A person, on this screen",
+    ]
     start(page, "liars_dice", "random", seat="1")
     assert settled(page) == "move" and page.inner_text("#status") == "Your move. Bid, or call."
     assert re.match(r"The game begins. Chance: roll \?, roll \d.", page.inner_text("#news"))

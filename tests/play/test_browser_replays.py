@@ -1,10 +1,14 @@
+import threading
+
 import numpy as np
 import pytest
 
 import frog_agents
 import frog_envs
-from browser_support import PHONE, in_sight, looks, open_file, room_of, settled, start, wait_for
+from browser_support import PHONE, in_sight, looks, open_file, press, room_of, settled, start, wait_for
+from frog_envs.drawing.art import PAINTS
 from frog_envs.records import Record, read_records
+from frog_play.review import review
 
 
 def played(game, names, seed=0):
@@ -38,7 +42,7 @@ def test_a_record_is_stepped_through_and_its_text_stays_text(visit, write, tie):
     race = Record(frog_envs.load("mosquito_race"), ["a", "b"], ["aim 2", "land 2"])
     page = visit()
     open_file(page, write(Record(game, [markup, "</text>"], moves), race, encoding="utf-16"))
-    page.click("#file-games a")
+    press(page, "#file-games a")
     settled(page)
     assert looks(page) == ["empty"] * 4
     page.keyboard.press("ArrowRight")
@@ -47,8 +51,8 @@ def test_a_record_is_stepped_through_and_its_text_stays_text(visit, write, tie):
     assert page.locator("#game img, #file img").count() == 0
     page.select_option("#viewer", "1")
     settled(page)
-    page.click("#all-games")
-    page.click("#file-games li:nth-child(2) a")
+    press(page, "#all-games")
+    press(page, "#file-games li:nth-child(2) a")
     page.wait_for_selector("[data-stops]")
     page.evaluate("history.go(-2)")
     page.wait_for_selector("[data-look]")
@@ -97,14 +101,15 @@ def test_a_file_is_listed_narrowed_and_outlives_reloads_growth_and_damage(visit,
     page.wait_for_selector("#file-note:text('9 of 9')")
     path.write_text(path.read_text() * 2)
     page.select_option("#lost-by", label="Lost by greedy")
-    page.wait_for_selector(f"#file-note:text('{len(losses)} of 9')")
+    total = f"#file:not([hidden]) #file-note:text('{len(losses)} of {len(losses)} such game')"
+    page.wait_for_selector(total)
     page.reload()
     page.wait_for_selector("#file-games a")
     assert page.locator("#file-games a > b").all_inner_texts() == list(map(str, losses))
     assert set(page.locator(".winner").evaluate_all("all => all.map(each => each.firstChild.data)")) == {
-        "random "
+        "random"
     }
-    page.click("#file-games a")
+    press(page, "#file-games a")
     settled(page)
     page.lobby.room(room_of(page).id.partition(".")[0] + ".3")  # takes the one place that replays have
     with page.expect_download() as download:
@@ -112,7 +117,75 @@ def test_a_file_is_listed_narrowed_and_outlives_reloads_growth_and_damage(visit,
     assert list(read_records(download.value.path())) == [records[losses[0] - 2]]
     assert page.lobby.room(own_game.id) is own_game
     page.go_back()
-    page.wait_for_selector(f"#file:not([hidden]) #file-note:text('{len(losses)} of 9')")
+    page.wait_for_selector(total)
+
+
+def test_a_list_keeps_its_place_and_a_replay_leads_through_it(visit, write, monkeypatch):
+    monkeypatch.setattr("frog_play.web.files.GAMES_A_PAGE", 12)
+    record = played(frog_envs.load("mosquito_race"), ["random", "random"])
+    loser = record.replay().scores().index(min(record.replay().scores()))
+    names = ["pretrained #2", "b"] if loser == 0 else ["b", "pretrained #2"]
+    lost, won = (Record(record.game, each, record.moves) for each in (names, names[::-1]))
+    page = visit(size=PHONE)
+    open_file(page, write(*[lost, won] * 30, "{ cut short"))
+    wait_for(page, "#file-damage:text('1 game cannot be shown')")
+    assert page.locator(".damaged").count() == 0
+    name, score = page.eval_on_selector(
+        ".seats > :not(.winner)", "seat => [seat.firstChild.data, seat.lastChild.outerHTML]"
+    )
+    assert name == "pretrained #2" and score.startswith("<b")
+    page.select_option("#lost-by", label="Lost by pretrained #2")
+    wait_for(page, "#file-note:text('Showing 12 of 30 such games, among 61.')")
+    press(page, "#more-games")
+    row = page.wait_for_selector("#file-games li:nth-child(18) a")
+    scrolled = row.evaluate("""row => new Promise((resolve) => {
+        addEventListener("scroll", () => resolve(scrollY));
+        row.scrollIntoView({ block: "center" });
+    })""")
+    row.dispatch_event("click")
+    wait_for(page, "#which-game:has-text('Game 35 of 61'):has-text('games.jsonl')")
+    page.reload()
+    press(page, "#next-game[href]")
+    wait_for(page, "#which-game:has-text('Game 37 of 61')")
+    press(page, "#all-games")
+    wait_for(page, "#file:not([hidden]) #file-note:text('Showing 24 of 30 such games')")
+    assert page.evaluate("scrollY") == scrolled > 0 and page.inner_text(".seen > b") == "37"
+    press(page, "#file-damage")
+    assert "line 61" in page.inner_text(".damaged")
+
+
+def test_a_slow_review_shows_its_progress_and_the_graph_starts_with_the_person(visit, write, monkeypatch):
+    may_end = threading.Event()
+
+    def slow_review(state, judge, on_fitting):
+        on_fitting(0.25)
+        may_end.wait(60)
+        return review(state, judge)
+
+    monkeypatch.setattr("frog_play.web.reviews.review", slow_review)
+    record = played(frog_envs.load("flip_over_frog", rematches=0), ["random", "random"])
+    page = visit()
+    open_file(page, write(Record(record.game, ["random", "human"], record.moves)))
+    settled(page)
+    press(page, "#ask-review")
+    wait_for(page, "#progress:has-text('Learning to value positions'):has-text('25%')")
+    may_end.set()
+    wait_for(page, "#graph polyline")
+    assert page.is_hidden("#progress") and page.lobby.progress.to_json() == {"work": []}
+    press(page, "#last")
+    settled(page)
+    end = record.replay()
+    for seat, name in ((1, "human"), (0, "random")):
+        assert page.inner_text("#graph [aria-pressed=true] span") == name
+        colour, height = page.eval_on_selector(
+            "#graph .side", "line => [line.style.getPropertyValue('--seat'), [...line.points].at(-1).y]"
+        )
+        assert colour == PAINTS[end.position.colour[seat]].fill
+        assert height == pytest.approx(52 - 44 * end.returns()[seat])  # the top for a win
+        press(page, "#graph [aria-pressed=false]")
+    assert "Points of win chance" in page.inner_text(
+        "#review"
+    ) and "can rise at a mistake" in page.inner_text("#review")
 
 
 def test_a_watched_game_is_skipped_to_its_end_and_a_lost_download_says_so(visit, monkeypatch):
@@ -132,15 +205,15 @@ def test_a_review_is_clicked_through_and_survives_a_reload(visit, write):
     open_file(page, write(played(frog_envs.load("flip_over_frog"), ["random", "expert"])))
     page.click("#ask-review")
     wait_for(page, "#graph svg")
-    review = page.lobby.reviewed(room_of(page).id).to_json()
-    mistakes = {move["number"]: move for move in review["moves"] if move["grade"]}
-    worst = mistakes[review["worst"][0]]
+    figures = page.lobby.reviewed(room_of(page).id).to_json()
+    mistakes = {move["number"]: move for move in figures["moves"] if move["grade"]}
+    worst = mistakes[figures["worst"][0]]
     assert page.locator("#log .badge").count() == page.locator("#graph circle").count() == len(mistakes) > 1
     assert page.locator("#tally tr").count() == 2 and in_sight(page, "#graph svg")
     box = page.locator("#graph svg").bounding_box()
     page.click("#graph svg", position={"x": box["width"] - 2, "y": 2})
-    assert frame(page) == len(review["win_chances"]) - 1
-    page.click("#worst .badge")
+    assert frame(page) == len(figures["win_chances"]) - 1
+    press(page, "#worst .badge")
     for _ in range(2):
         wait_for(page, ".better[data-target] .ghost")
         assert page.get_attribute(".better[data-target]", "data-target") == worst["best"].split()[1]

@@ -76,7 +76,7 @@ def test_moves_out_of_turn_or_out_of_date_change_nothing(client):
 
 
 @pytest.mark.parametrize(
-    "name", ["python:table_guests:First", "sb3:model.zip", "./runs/x", "ismcts:1000000", "guest-0", "you"]
+    "name", ["python:table_guests:First", "sb3:model.zip", "./runs/x", "ismcts:1000000", "guest-0"]
 )
 def test_only_agents_on_the_menu_can_be_asked_for(client, own_agents, name):
     assert start(client, ["you", name]).status_code == 400
@@ -208,9 +208,25 @@ def test_a_text_agent_forfeits(own_agents):
     assert view["phase"] == "ended" and "forfeits" in view["status"]
 
 
-def test_a_recorded_game_without_a_drawing_is_told_what_it_lacks(client, liars_dice):
-    line = Record(liars_dice, ["a", "b"], []).to_json()
+def test_a_recorded_game_without_a_drawing_is_told_what_it_lacks(client, bare_dice):
+    line = Record(bare_dice, ["a", "b"], []).to_json()
     assert "lacks a drawing" in client.post("/api/files", content=line).json()["error"]
     file = client.post("/api/files", content=f"{line}\n{line}").json()["id"]
     assert "lacks a drawing" in client.get(f"/api/files/{file}").json()["games"][1]["problem"]
     assert "no game 3" in client.get(f"/api/games/{file}.3").json()["error"]
+
+
+def test_a_covered_game_answers_nothing_that_a_secret_could_change(client, audited):
+    view = start(client, ["you", "you"]).json()
+    path = f"/api/games/{view['id']}"
+    assert view["covered"] and client.get(path, params={"seat": 0, "frame": 0}).json() == view
+    assert [client.get(f"{path}/{route}").status_code for route in ("hint", "record", "review")] == [
+        409,
+        403,
+        403,
+    ]
+    assert act(client, view, "move", move="x").json() == {"error": "it is not your move"}
+    after = play_on(client, act(client, view, "uncover").json())
+    assert (after["phase"], after["viewer"], after["choices"]) == ("handover", 0, [])
+    assert client.get(f"{path}/hint").status_code == 409 and act(client, view, "uncover").status_code == 409
+    assert act(client, after, "uncover").json()["viewer"] == 1 and audited == [True] * 3

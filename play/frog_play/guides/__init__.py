@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, ClassVar, NamedTuple
 
 from frog_envs import FrogError, Game, State
+from frog_envs.drawing import art
 from frog_envs.errors import shown
 from frog_envs.registry import failure
 from frog_play.frames import Frame
@@ -69,6 +70,10 @@ class Guide:
     def concerns(self, frame: Frame, seat: int) -> bool:
         """Whether another seat's move in `frame` was aimed at `seat`, which is then sure to be shown it."""
         return False
+
+    def colour(self, state: State, seat: int) -> str:
+        """The CSS colour that stands for `seat` in the review of a game that reached `state`."""
+        return art.PAINTS[seat % len(art.PAINTS)].fill
 
     def legend(self, state: State) -> list[str]:
         """Lines that explain the legal moves of `state` in the terminal."""

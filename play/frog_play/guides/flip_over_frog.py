@@ -6,6 +6,7 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from frog_envs import State
+from frog_envs.drawing import art
 from frog_envs.games.flip_over_frog.game import FlipOverFrog
 from frog_envs.games.flip_over_frog.names import cells, pieces, tiles
 from frog_envs.games.flip_over_frog.options import COLOURS, DIRECTIONS
@@ -55,6 +56,10 @@ class FlipOverFrogGuide(Guide):
             tally = listed([f"{mid_sentence(who)} had {up} {COLOURS[colour]}" for who, colour, up in counts])
             told += f" A tie: {tally}. A rematch follows."
         return told
+
+    def colour(self, state: State, seat: int) -> str:
+        backed = int(state.position.colour[seat])
+        return art.FAINT_INK if backed == NO_COLOUR else art.PAINTS[backed].fill
 
     def legend(self, state: State) -> list[str]:
         options, held = state.game.options, state.position.hands[state.player]

@@ -1,9 +1,9 @@
-"""The page's HTTP interface. It is private to the page, and may change with any release."""
+"""The page's HTTP interface. It is not public, but what a release answered is still answered."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, Response
@@ -13,8 +13,10 @@ from frog_envs import FrogError
 from frog_envs.errors import shown
 from frog_envs.printing import printable
 from frog_play.samples import sample_picture
+from frog_play.web.files import Filter
 from frog_play.web.guard import MAX_UPLOAD, Guard
 from frog_play.web.lobby import Lobby
+from frog_play.web.queues import Queues
 from frog_play.web.shelf import Refused
 
 STATIC = Path(__file__).with_name("static")
@@ -23,6 +25,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 _NO_TELEMETRY: Any = dict.fromkeys(("tracing", "metrics", "logs", "auto_configure"), False)
 
 Json = dict[str, Any]
+FilterQuery = Annotated[Filter, Depends()]
 
 
 class _Body(BaseModel):
@@ -32,6 +35,7 @@ class _Body(BaseModel):
 class NewGame(_Body):
     setup: str
     seats: list[str]
+    names: list[str] = []
 
 
 class Advance(_Body):
@@ -47,6 +51,7 @@ def create_app(lobby: Lobby) -> FastAPI:
     app = FastAPI(openapi_url=None, telemetry=_NO_TELEMETRY)
     app.add_middleware(Guard)
     files = {file.name: file for file in STATIC.iterdir() if file.suffix in _MEDIA_TYPES}
+    queues = Queues()
 
     @app.exception_handler(FrogError)
     def explain(request: Request, error: FrogError) -> Response:
@@ -68,13 +73,17 @@ def create_app(lobby: Lobby) -> FastAPI:
     def menu() -> Json:
         return lobby.menu.to_json() | {"max_upload": MAX_UPLOAD}
 
+    @app.get("/api/progress")
+    async def progress() -> Json:
+        return lobby.progress.to_json()
+
     @app.get("/api/pictures/{game}")
     def picture(game: str) -> Response:
         return Response(sample_picture(lobby.menu.game_named(game)), media_type=_MEDIA_TYPES[".svg"])
 
     @app.post("/api/games")
     def start(request: NewGame) -> Json:
-        return lobby.start(request.setup, request.seats).view()
+        return lobby.start(request.setup, request.seats, request.names).view()
 
     @app.post("/api/files")
     async def open_file(request: Request, name: str = "the file") -> Json:
@@ -82,8 +91,18 @@ def create_app(lobby: Lobby) -> FastAPI:
         return {"id": file.id, "count": file.count}
 
     @app.get("/api/files/{file_id}")
-    def list_games(file_id: str, lost_by: int | None = None, after: int = 0) -> Json:
-        return lobby.files.get(file_id).listing(lost_by, after)
+    def list_games(file_id: str, wanted: FilterQuery, after: int = 0) -> Json:
+        return lobby.files.get(file_id).listing(wanted, after)
+
+    @app.get("/api/files/{file_id}/totals")
+    async def totals(connection: Request, file_id: str, wanted: FilterQuery) -> Json:
+        file = lobby.files.get(file_id)
+        with lobby.progress.of(f"Checking the games in {file.name}") as report:
+            return await queues.run(connection, lambda: file.totals(wanted, report))
+
+    @app.get("/api/files/{file_id}/neighbours")
+    def neighbours(file_id: str, wanted: FilterQuery, number: int) -> Json:
+        return lobby.files.get(file_id).neighbours(wanted, number)
 
     @app.post("/api/records")
     async def open_game(request: Request, number: int = 1) -> Json:
@@ -92,7 +111,15 @@ def create_app(lobby: Lobby) -> FastAPI:
 
     @app.get("/api/games/{room_id}")
     def view(room_id: str, frame: int | None = None, seat: int | None = None) -> Json:
-        return lobby.room(room_id).view(frame, seat)
+        room = lobby.room(room_id)
+        room.cover()  # after a reload or a trip Back, anyone may be looking
+        return room.view(frame, seat)
+
+    @app.post("/api/games/{room_id}/uncover")
+    def uncover(room_id: str, request: Advance) -> Json:
+        room = lobby.room(room_id)
+        room.uncover(request.step)
+        return room.view()
 
     @app.post("/api/games/{room_id}/move")
     def move(room_id: str, request: Move) -> Json:
@@ -101,10 +128,13 @@ def create_app(lobby: Lobby) -> FastAPI:
         return room.view()
 
     @app.post("/api/games/{room_id}/advance")
-    def advance(room_id: str, request: Advance) -> Json:
-        room = lobby.room(room_id)
-        room.advance(request.step)
-        return room.view()
+    async def advance(connection: Request, room_id: str, request: Advance) -> Json:
+        def advanced() -> Json:
+            room = lobby.room(room_id)
+            room.advance(request.step)
+            return room.view()
+
+        return await queues.run(connection, advanced)
 
     @app.post("/api/games/{room_id}/resign")
     def resign(room_id: str) -> Json:
@@ -113,8 +143,8 @@ def create_app(lobby: Lobby) -> FastAPI:
         return room.view()
 
     @app.get("/api/games/{room_id}/hint")
-    def hint(room_id: str, step: int | None = None) -> Json:
-        return lobby.room(room_id).hint(step)
+    async def hint(connection: Request, room_id: str, step: int | None = None) -> Json:
+        return await queues.run(connection, lambda: lobby.room(room_id).hint(step))
 
     @app.get("/api/games/{room_id}/record")
     def record(room_id: str) -> Response:
@@ -123,8 +153,8 @@ def create_app(lobby: Lobby) -> FastAPI:
         return Response(room.record(), 200, {"Content-Disposition": disposition}, "application/x-ndjson")
 
     @app.get("/api/games/{room_id}/review")
-    def review(room_id: str) -> Json:
-        return lobby.reviewed(room_id).to_json()
+    async def review(connection: Request, room_id: str) -> Json:
+        return await queues.run(connection, lambda: lobby.reviewed(room_id).to_json())
 
     @app.get("/api/games/{room_id}/review/{number}")
     def table_before(room_id: str, number: int) -> Json:

@@ -4,8 +4,10 @@ import hashlib
 import io
 import json
 from collections import Counter
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from frog_envs import FrogError
 from frog_envs.printing import printable
@@ -14,6 +16,13 @@ from frog_play.story import LONGEST_NAME, require_drawing, winners_of
 
 MAX_REPLAY_MOVES = 10_000
 GAMES_A_PAGE, MOST_AGENTS = 50, 200
+
+
+class Filter(NamedTuple):
+    """Which of a file's games are listed; by default, all."""
+
+    lost_by: int | None = None  # an agent's place among the file's `agents`
+    damaged: bool = False  # only the games that cannot be shown
 
 
 class RecordFile:
@@ -40,25 +49,43 @@ class RecordFile:
         if self.count == 1 or not any(self._players):
             self.record(1)
 
-    def listing(self, lost_by: int | None, after: int) -> dict[str, Any]:
-        """The games that follow game `after`: all, or those lost by the agent at that place in `agents`."""
-        agents = self._agents
-        if lost_by is not None and not 0 <= lost_by < len(agents):
-            raise FrogError("the file has no such agent")
-        games: list[dict[str, Any]] = []
-        for number in range(max(after, 0) + 1, self.count + 1):
-            if lost_by is None or self._lost(number, agents[lost_by]):
-                games.append(self._summary(number))
-            if len(games) > GAMES_A_PAGE:
-                break
+    def listing(self, wanted: Filter, after: int) -> dict[str, Any]:
+        """A page of the games that follow game `after`."""
+        games = list(islice(self._games(wanted, range(max(after, 0) + 1, self.count + 1)), GAMES_A_PAGE + 1))
         return {
             "id": self.id,
             "name": self.name,
             "count": self.count,
-            "agents": [printable(name, LONGEST_NAME) for name in agents],
+            "agents": [printable(name, LONGEST_NAME) for name in self._agents],
             "games": games[:GAMES_A_PAGE],
             "more": len(games) > GAMES_A_PAGE,
         }
+
+    def totals(self, wanted: Filter, on_progress: Callable[[float], None]) -> dict[str, int]:
+        """How many games the whole list has, and how many of the file's cannot be shown."""
+        numbers, damaged = range(1, self.count + 1), 0
+        for number in numbers:
+            damaged += "problem" in self._summary(number)
+            on_progress(number / self.count)
+        return {"listed": sum(1 for _ in self._games(wanted, numbers)), "damaged": damaged}
+
+    def neighbours(self, wanted: Filter, number: int) -> dict[str, str | None]:
+        """The ids of the nearest games in the list that can be shown, before and after game `number`."""
+        numbers = range(1, self.count + 1)
+        sides = {"previous": numbers[: max(number - 1, 0)][::-1], "next": numbers[max(number, 0) :]}
+        return {
+            side: next((game["id"] for game in self._games(wanted, beyond) if "problem" not in game), None)
+            for side, beyond in sides.items()
+        }
+
+    def _games(self, wanted: Filter, numbers: range) -> Iterator[dict[str, Any]]:
+        if wanted.lost_by is not None and not 0 <= wanted.lost_by < len(self._agents):
+            raise FrogError("the file has no such agent")
+        for number in numbers:
+            if wanted.lost_by is None or self._lost(number, self._agents[wanted.lost_by]):
+                summary = self._summary(number)
+                if "problem" in summary or not wanted.damaged:
+                    yield summary
 
     def _lost(self, number: int, agent: str) -> bool:
         """Whether the game ended with no seat of that agent among its winners."""

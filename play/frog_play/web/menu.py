@@ -51,12 +51,12 @@ class Menu:
             _require_loads(guest, [opening, *variants])
 
     def seats(self, setup_key: str, agent_keys: Sequence[str]) -> tuple[Game, list[str | None]]:
-        """The game and each seat's agent, with None for the person."""
+        """The game and each seat's agent, with None for a person."""
         if setup_key not in self.setups:
             raise FrogError(f"unknown setup {shown(setup_key)}; reload the page")
         game, _, agents, _ = self.setups[setup_key]
-        if len(agent_keys) != game.players or agent_keys.count(PERSON) > 1:
-            raise FrogError(f"this game needs {game.players} seats, and at most one can be yours")
+        if len(agent_keys) != game.players:
+            raise FrogError(f"this game needs {game.players} seats")
         for key in agent_keys:
             if key != PERSON and key not in agents:
                 raise unknown("opponent", key, agents)

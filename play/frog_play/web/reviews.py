@@ -1,6 +1,7 @@
 """A review, laid out by the frames that the page shows."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 from frog_envs.drawing import draw
@@ -12,8 +13,8 @@ from frog_play.web.shelf import Refused
 
 
 class ReviewedStory:
-    def __init__(self, story: Story, judge: str) -> None:
-        self._story, self._review = story, review(story.state, judge)
+    def __init__(self, story: Story, judge: str, on_fitting: Callable[[float], None]) -> None:
+        self._story, self._review = story, review(story.state, judge, on_fitting=on_fitting)
         self._moves = {move.number: move for move in self._review.moves if not move.forced}
         replay, self._before = story.state.rewound(), {}
         for number, step in enumerate(story.state.steps(), 1):
@@ -22,7 +23,7 @@ class ReviewedStory:
             replay.play_step(step)
 
     def to_json(self) -> dict[str, Any]:
-        """As `frog review --json`, with each move's frame and labels, and the win chances by frame."""
+        """As `frog review --json`, with the moves' frames and labels, win chances by frame, and colours."""
         whole, frames = self._review.to_json(), self._story.frame_of_steps()
         ends = itertools.accumulate(len(frame.steps) for frame in self._story.frames)
         moves = [
@@ -31,7 +32,9 @@ class ReviewedStory:
             if not move["forced"]
         ]
         chances = [whole["win_chances"][end] for end in ends]
-        return whole | {"moves": moves, "win_chances": chances, "method": printable(whole["method"])}
+        state, method = self._story.state, printable(whole["method"])
+        colours = [self._story.guide.colour(state, seat) for seat in range(state.game.players)]
+        return whole | {"moves": moves, "win_chances": chances, "method": method, "colours": colours}
 
     def table_before(self, number: int) -> dict[str, str]:
         """The table as the mover saw it when choosing the record's move of that number."""

@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from frog_agents import AgentError
@@ -10,16 +11,21 @@ from frog_envs.errors import whole_number
 from frog_envs.printing import printable
 from frog_play.guides import rules_of
 from frog_play.hints import value_in_words
-from frog_play.story import Story
+from frog_play.story import Story, result_of
 from frog_play.table import Table
 from frog_play.web.reviews import ReviewedStory
 from frog_play.web.shelf import Refused
 
 Json = dict[str, Any]
 
+_COVER: Json = {"svg": "", "log": [], "choices": [], "reminders": [], "news": []}
+
 
 class Room:
     """A game being played or, without a table, one that is only looked through. Threads may share it.
+
+    People who share the screen take turns to look at it. Between their turns it is *covered*, and a view
+    then holds nothing of the game but whose turn it is.
 
     Args:
         source: Where in an opened file the game lies.
@@ -37,7 +43,8 @@ class Room:
     ) -> None:
         self.id, self.story = room_id or secrets.token_urlsafe(12), story
         self._table, self._source, self._again = table, source, again
-        self._human = table.human if table else None
+        self._people = table.humans if table else []
+        self._human = self._people[0] if len(self._people) == 1 else None  # who is looking at the screen
         self._failure: str | None = None
         self._reviewed: ReviewedStory | None = None
         # Agents think outside `_lock`, so that a slow one holds up neither a reload nor the end of the game.
@@ -49,7 +56,21 @@ class Room:
 
     @property
     def keeps_secrets(self) -> bool:
-        return self.is_live and self._human is not None
+        return self.is_live and bool(self._people)
+
+    def cover(self) -> None:
+        """Where people share the screen, show none of them anything more."""
+        with self._lock:
+            if len(self._people) > 1:
+                self._human = None
+
+    def uncover(self, step: int) -> None:
+        """Give the screen to the person who is to move."""
+        with self._lock:
+            table = self._live_table(step)
+            if not table.awaits_human:
+                raise Refused(409, "no person is to move")
+            self._human = table.state.player
 
     def play(self, move: str, step: int) -> None:
         with self._lock:
@@ -95,12 +116,12 @@ class Room:
                 raise Refused(403, "a record holds every secret, so it comes when the game has ended")
             return self.story.record().to_json() + "\n"
 
-    def reviewed(self, judge: str) -> ReviewedStory:
+    def reviewed(self, judge: str, on_fitting: Callable[[float], None]) -> ReviewedStory:
         with self._lock:
             if self.is_live:
                 raise Refused(403, "a review comes when the game has ended")
         with self._advising:
-            self._reviewed = self._reviewed or ReviewedStory(self.story, judge)
+            self._reviewed = self._reviewed or ReviewedStory(self.story, judge, on_fitting)
             return self._reviewed
 
     def view(self, frame: int | None = None, viewer: int | None = None) -> Json:
@@ -113,26 +134,35 @@ class Room:
             if viewer is not None:
                 whole_number("seat", viewer, 0, story.game.players - 1)
             phase, status = self._phase()
-            moves = story.state.legal_moves() if phase == "move" else []
+            covered = self.keeps_secrets and self._human is None
             return {
                 "id": self.id,
                 "title": story.game.title,
                 "rules": rules_of(story.game),
                 "names": story.names,
+                "people": story.people,
                 "human": self._human,
                 "viewer": viewer,
                 "open": not self.keeps_secrets,
+                "covered": covered,
                 "source": self._source,
                 "again": self._again,
                 "phase": phase,
                 "status": status,
                 "step": self._step,
                 "frame": frame,
-                "svg": story.drawn(frame, viewer, front=self._human or 0),
-                "log": [story.told(index, viewer) for index in range(last + 1)],
-                "choices": [story.guide.choice(story.state, move, story.names)._asdict() for move in moves],
-                **self._for_the_person(),
+                **(_COVER if covered else self._contents(frame, viewer, may_move=phase == "move")),
             }
+
+    def _contents(self, frame: int, viewer: int | None, may_move: bool) -> Json:
+        story = self.story
+        moves = story.state.legal_moves() if may_move else []
+        return {
+            "svg": story.drawn(frame, viewer, front=min(story.people, default=0)),
+            "log": [story.told(index, viewer) for index in range(len(story.frames))],
+            "choices": [story.guide.choice(story.state, move, story.names)._asdict() for move in moves],
+            **self._for_the_person(),
+        }
 
     def _for_the_person(self) -> Json:
         story, seat = self.story, self._human
@@ -150,12 +180,16 @@ class Room:
     def _phase(self) -> tuple[str, str]:
         story, table = self.story, self._table
         if table is None or not self.is_live:
-            return "ended", self._failure or story.result()
+            return "ended", self._failure or result_of(story.state, story.names, "{} ({})")
         if table.awaits_rematch:
             return "rematch", "A tie for the lead, so the game is played again."
-        if table.awaits_human:
-            return "move", f"Your move. {story.guide.prompt(story.state)}"
-        return "agent", f"{story.names[story.state.player]} is thinking…"
+        seat = story.state.player
+        if not table.awaits_human:
+            return "agent", f"{story.names[seat]} is thinking…"
+        if seat != self._human:
+            return "handover", f"Pass the screen to {story.names[seat]}."
+        call = "Your move." if len(self._people) == 1 else f"Your move, {story.names[seat]}."
+        return "move", f"{call} {story.guide.prompt(story.state)}"
 
     def _live_table(self, step: int) -> Table:
         if self._table is None or not self.is_live:
@@ -166,6 +200,6 @@ class Room:
 
     def _human_turn(self, step: int) -> Table:
         table = self._live_table(step)
-        if not table.awaits_human:
+        if table.state.player != self._human:
             raise Refused(409, "it is not your move")
         return table

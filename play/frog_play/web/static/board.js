@@ -1,6 +1,6 @@
 // Shows the server's drawing, and turns clicks and keys on it into moves. It knows no game's rules.
 
-import { byId, draw, make } from "./dom.js";
+import { byId, draw, make, parseDrawing } from "./dom.js";
 import { animate } from "./motion.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -12,6 +12,7 @@ export class Board {
   #picked = null; // an element of the drawing
   #pickedByHand = false; // only then does another click rotate it
   #turns = 0;
+  #own = null; // goes back to what the person chose by hand in this turn
   #pointed = null; // the name of the target that is previewed, and that Enter plays on
   #lastFocus = null; // the name of the target that the keyboard last played on
 
@@ -27,10 +28,16 @@ export class Board {
     byId("rotate").onclick = () => this.#rotate();
   }
 
+  clear() {
+    byId("board").replaceChildren();
+    this.#lastFocus = null;
+    this.offer([]);
+  }
+
   /** Replace the drawing. `motion` is "none", "hurried" or "full". Resolves when it is at rest. */
   async show(svg, motion) {
     const before = byId("board").firstElementChild;
-    const after = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+    const after = parseDrawing(svg);
     after.setAttribute("role", "group");
     byId("board").replaceChildren(after);
     if (before && motion !== "none") await animate(before, after, motion === "hurried");
@@ -38,12 +45,20 @@ export class Board {
 
   /** Let the person make one of these moves. */
   offer(choices) {
-    [this.#choices, this.#pointed, this.#hinted] = [choices, null, null];
+    [this.#choices, this.#pointed, this.#hinted, this.#own] = [choices, null, null, null];
     this.#showButtons();
     const picks = this.#all("[data-pick]").filter((pick) => choices.some((choice) => choice.pick === pick.dataset.pick));
     for (const element of this.#all("[data-pick]")) setButton(element, picks.includes(element));
     this.#pick(picks[0] ?? null);
     if (choices.length && this.#lastFocus) this.#target(this.#lastFocus)?.focus({ preventScroll: true });
+  }
+
+  /** Mark a hint's move. With `mayPick` it is also made ready, unless the person has chosen something by hand. */
+  advise(move, mayPick) {
+    if (mayPick && !this.#own) return this.suggest(move, true);
+    this.#hinted = this.#choices.find((each) => each.move === move);
+    this.#own?.();
+    this.#showMarks();
   }
 
   /** Pick up and mark what a move needs, without playing it. With `focus`, Enter plays it. */
@@ -102,13 +117,25 @@ export class Board {
 
   /** A button for each move that needs nothing picked up, or for `only` those that a click left open. */
   #showButtons(only = null) {
-    const buttons = (only ?? this.#choices.filter((choice) => choice.pick === null)).map((choice) => {
-      const className = choice === this.#hinted ? "primary hinted" : "primary";
-      return make("button", { className, value: choice.move, onclick: () => this.#onMove(choice.move) }, choice.label);
-    });
-    if (only) buttons.push(make("button", { onclick: () => this.#showButtons() }, "Cancel"));
+    const buttons = (only ?? this.#choices.filter((choice) => choice.pick === null)).map(({ move, label }) =>
+      make("button", { className: "primary", value: move, onclick: () => this.#onMove(move) }, label),
+    );
+    const cancel = () => {
+      this.#own = null;
+      this.#showButtons();
+      this.#showMarks();
+    };
+    if (only) buttons.push(make("button", { onclick: cancel }, "Cancel"));
     byId("choices").replaceChildren(...buttons);
-    if (only) buttons[0].focus();
+  }
+
+  /** Ask which of the moves that share a target is meant. */
+  #narrowTo(choices) {
+    this.#showButtons(choices);
+    const buttons = [...byId("choices").children];
+    this.#own = () => buttons[0].isConnected || byId("choices").replaceChildren(...buttons);
+    this.#showMarks();
+    buttons[0].focus();
   }
 
   #press(element, byKey = false) {
@@ -116,7 +143,7 @@ export class Board {
     if (element.dataset.pick) return this.#pickByHand(element);
     const [choice, ...others] = this.#choicesAt(element.dataset.target);
     this.#lastFocus = byKey ? element.dataset.target : null;
-    if (others.length) this.#showButtons([choice, ...others]);
+    if (others.length) this.#narrowTo([choice, ...others]);
     else if (choice) this.#onMove(choice.move);
   }
 
@@ -124,16 +151,28 @@ export class Board {
     const { pick } = element.dataset;
     if (element === this.#picked && this.#pickedByHand) return this.#rotate();
     const asHinted = pick === this.#hinted?.pick ? this.#hinted.turns : 0;
-    this.#pick(element, pick === this.#picked?.dataset.pick ? this.#turns : asHinted, true);
+    this.#choose(element, pick === this.#picked?.dataset.pick ? this.#turns : asHinted, true);
   }
 
   #rotate() {
-    this.#pick(this.#picked, (this.#turns + 1) % this.#rotations, this.#pickedByHand);
+    if (this.#rotations > 1) this.#choose(this.#picked, (this.#turns + 1) % this.#rotations, this.#pickedByHand);
+  }
+
+  #choose(element, turns, byHand) {
+    this.#own = () => this.#pick(element, turns, byHand);
+    this.#own();
   }
 
   #pick(element, turns = 0, byHand = false) {
     [this.#picked, this.#turns, this.#pickedByHand] = [element, turns, byHand];
+    this.#showMarks();
+  }
+
+  #showMarks() {
+    const [element, turns] = [this.#picked, this.#turns];
+    for (const button of byId("choices").children) button.classList.toggle("hinted", button.value === this.#hinted?.move);
     for (const pick of this.#all("[data-pick]")) {
+      pick.classList.toggle("advised", pick !== element && pick.dataset.pick === this.#hinted?.pick);
       pick.classList.toggle("picked", pick === element);
       pick.setAttribute("aria-pressed", pick === element);
       turned(pick, pick === element ? turns : 0);

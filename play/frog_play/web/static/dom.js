@@ -15,6 +15,9 @@ export function draw(tag, attributes = {}, ...children) {
   return element;
 }
 
+/** The server's drawing as an element. */
+export const parseDrawing = (svg) => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+
 export function setParagraphs(element, texts) {
   element.replaceChildren(...texts.map((text) => make("p", {}, text)));
 }
@@ -37,7 +40,7 @@ export const reporting = (work) => async (event) => {
   try {
     await work(event);
   } catch (error) {
-    showError(error.message);
+    if (error.name !== "AbortError") showError(error.message);
   }
 };
 
@@ -48,6 +51,7 @@ export function address(fields) {
 
 export function showScreen(name, title) {
   for (const screen of ["menu", "file", "game"]) byId(screen).hidden = screen !== name;
+  window.onscroll = null;
   scrollTo(0, 0);
   byId("new-game").hidden = name === "menu";
   byId("title").textContent = document.title = title;

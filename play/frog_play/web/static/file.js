@@ -1,49 +1,98 @@
-// An opened record file, as a list of its games.
+// An opened record file: the list of its games, and the way from one replay to the next.
 
 import * as api from "./api.js";
-import { address, byId, make, setOptions, showScreen } from "./dom.js";
+import { address, byId, make, reporting, setOptions, showScreen } from "./dom.js";
 
-const EVERY_GAME = "all";
-const listed = new Map(); // each file's address as it was last narrowed
+const DAMAGED = "damaged=true";
 
-export const listAddress = (file) => listed.get(file) ?? address({ file });
+const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
 
-/** `lostBy` is an agent's place among the file's agents, or undefined for every game. */
-export async function showFile(id, lostBy, onError) {
-  const here = location.hash;
-  const fetchAfter = (after) => api.get(`files/${encodeURIComponent(id)}`, { lost_by: lostBy, after });
-  const add = ({ games, more, count }) => {
-    byId("file-games").append(...games.map(row));
-    byId("more-games").hidden = !more;
-    byId("more-games").onclick = async ({ target }) => {
-      target.disabled = true;
-      await fetchAfter(games.at(-1).number).then((page) => location.hash === here && add(page), onError);
-      target.disabled = false;
-    };
-    const shown = byId("file-games").children.length.toLocaleString();
-    byId("file-note").textContent = `${shown} of ${count.toLocaleString()} games, as the file was when you opened it.`;
-  };
-  const first = await fetchAfter(0);
-  if (location.hash !== here) return;
-  listed.set(id, here);
-  showScreen("file", "Recorded games");
-  byId("file-name").textContent = first.name;
-  const losses = first.agents.map((name, place) => [place, `Lost by ${name}`]);
-  setOptions(byId("lost-by"), [[EVERY_GAME, "All games"], ...losses], lostBy);
-  byId("lost-by").onchange = ({ target }) => {
-    location.replace(address({ file: id, lost_by: target.value === EVERY_GAME ? null : target.value }));
-  };
-  byId("file-games").replaceChildren();
-  add(first);
+// How far each list was opened and scrolled. A browser may refuse storage, which loses only that.
+function place(list, change = null) {
+  try {
+    const known = JSON.parse(sessionStorage.getItem(list));
+    if (change) sessionStorage.setItem(list, JSON.stringify({ ...known, ...change }));
+    return known ?? {};
+  } catch {
+    return {};
+  }
 }
 
-function row({ number, id, title, players, scores, winners, problem }) {
+/** `filter` has `lost_by`, an agent's place among the file's agents, or `damaged`, or neither. */
+export async function showFile(file, filter) {
+  const [path, list] = [`files/${encodeURIComponent(file)}`, address({ file, ...filter })];
+  const { rows = 1, scroll = 0, seen } = place(list);
+  const games = [];
+  const fetchMore = async () => {
+    const page = await api.get(path, { ...filter, after: games.at(-1)?.number });
+    games.push(...page.games);
+    return page;
+  };
+  let page = await fetchMore();
+  while (page.more && (games.length < rows || games.at(-1).number < seen)) page = await fetchMore();
+
+  let totals = null;
+  const showRows = () => {
+    const fresh = games.slice(byId("file-games").children.length);
+    byId("file-games").append(...fresh.map((game) => row(game, filter, game.number === seen)));
+    byId("more-games").hidden = !page.more;
+    showNote(games.length, page, totals);
+    place(list, { rows: games.length });
+  };
+  showScreen("file", "Recorded games");
+  showFilter(page, filter);
+  byId("file-games").replaceChildren();
+  showRows();
+  scrollTo(0, scroll);
+  byId("file-games").querySelector(".seen")?.scrollIntoView({ block: "nearest" });
+  window.onscroll = () => place(list, { scroll: scrollY });
+  byId("more-games").onclick = reporting(async ({ target }) => {
+    target.disabled = true;
+    page = await fetchMore().finally(() => (target.disabled = false));
+    showRows();
+  });
+
+  totals = await api.get(`${path}/totals`, filter); // which checks every game, so it may come much later
+  showRows();
+}
+
+function showFilter({ id, name, agents }, filter) {
+  byId("file-name").textContent = name;
+  const losses = agents.map((agent, place) => [`lost_by=${place}`, `Lost by ${agent}`]);
+  setOptions(byId("lost-by"), [["", "All games"], ...losses, [DAMAGED, "Damaged games"]], address(filter).slice(1));
+  byId("lost-by").onchange = ({ target }) => location.replace(address({ file: id, ...Object.fromEntries(new URLSearchParams(target.value)) }));
+  byId("file-damage").href = `${address({ file: id })}&${DAMAGED}`;
+}
+
+function showNote(shown, { count }, totals) {
+  const listed = totals?.listed ?? count;
+  const whole = listed === count ? counted(count, "game") : `${counted(listed, "such game")}, among ${count.toLocaleString()}`;
+  byId("file-note").textContent = totals ? `Showing ${shown.toLocaleString()} of ${whole}.` : "Checking the games…";
+  byId("file-damage").textContent = totals?.damaged ? `${counted(totals.damaged, "game")} cannot be shown` : "";
+}
+
+function row({ number, id, title, players, scores, winners, problem }, filter, isSeen) {
   const label = make("b", {}, String(number));
   if (problem) return make("li", {}, make("div", { className: "damaged" }, label, make("span", {}, problem)));
   const seats = players.map((name, seat) =>
-    make("span", { className: winners.includes(seat) ? "winner" : "" }, `${name} `, make("b", {}, String(scores[seat]))),
+    make("span", { className: winners.includes(seat) ? "winner" : "" }, name, make("b", { title: "Score" }, String(scores[seat]))),
   );
   const result = winners.length > 1 ? "shared" : winners.length ? `seat ${winners[0]} won` : "unfinished";
   const parts = [label, make("span", { className: "seats" }, ...seats), make("small", {}, `${title}, ${result}`)];
-  return make("li", {}, make("a", { href: address({ game: id, frame: 0 }) }, ...parts));
+  return make("li", {}, make("a", { href: address({ game: id, frame: 0, ...filter }), className: isSeen ? "seen" : "" }, ...parts));
+}
+
+/** Say which of a file's games is on the screen, and lead to its list and its neighbours there. */
+export async function showSource({ file, name, number, count }, filter) {
+  const list = address({ file, ...filter });
+  place(list, { seen: number });
+  byId("which-game").replaceChildren(make("b", {}, `Game ${number.toLocaleString()} of ${count.toLocaleString()}`), make("small", {}, name));
+  byId("all-games").href = list;
+  const sides = ["previous", "next"];
+  for (const side of sides) byId(`${side}-game`).removeAttribute("href");
+  for (const link of byId("source").querySelectorAll("a")) link.hidden = count === 1;
+  const neighbours = await api.get(`files/${file}/neighbours`, { ...filter, number });
+  for (const side of sides.filter((each) => neighbours[each])) {
+    byId(`${side}-game`).href = address({ game: neighbours[side], frame: 0, ...filter });
+  }
 }

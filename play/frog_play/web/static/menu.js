@@ -2,13 +2,13 @@
 
 import { byId, make, setOptions, setParagraphs } from "./dom.js";
 
-const WATCH = "watch";
+const [WATCH, PERSON] = ["watch", "you"];
 const ORDINALS = ["first", "second", "third", "fourth"];
 
 export class Menu {
   #setups;
   #setup;
-  #chosen = new Map(); // each seat's agent, where the person has picked one
+  #chosen = new Map(); // each seat's agent and name, where the person has given one
 
   constructor({ setups, first, max_upload }) {
     this.maxUpload = max_upload;
@@ -28,15 +28,20 @@ export class Menu {
     );
     this.#refresh(opening.variant, opening.players);
     byId("setup").onchange = ({ target }) => {
-      if (target.id.startsWith("agent-")) this.#chosen.set(target.id, target.value);
+      if (target.closest("#opponents, #names")) this.#chosen.set(target.id, target.value);
       else this.#refresh(byId("variant").value, byId("players").value);
+      if (!target.closest("#names")) this.#showNames();
     };
   }
 
   /** The request that starts the chosen game. */
   get request() {
-    const seats = Array.from({ length: this.#setup.players }, (_, seat) => byId(`agent-${seat}`)?.value ?? "you");
-    return { setup: this.#setup.key, seats };
+    const seats = Array.from({ length: this.#setup.players }, (_, seat) => byId(`agent-${seat}`)?.value ?? PERSON);
+    return { setup: this.#setup.key, seats, names: [...byId("names").querySelectorAll("input")].map(({ value }) => value) };
+  }
+
+  variantOf(key) {
+    return this.#setups.find((setup) => setup.key === key).variant;
   }
 
   #refresh(variant, players) {
@@ -57,7 +62,19 @@ export class Menu {
 
   #agentField(setup, seat) {
     const select = make("select", { id: `agent-${seat}` });
-    setOptions(select, Object.entries(setup.agents), this.#chosen.get(select.id), setup.default);
-    return make("label", {}, `Agent in seat ${seat}`, select);
+    const people = byId("seat").value === WATCH ? [] : [[PERSON, "A person, on this screen"]];
+    setOptions(select, [...Object.entries(setup.agents), ...people], this.#chosen.get(select.id), setup.default);
+    return make("label", {}, `In seat ${seat}`, select);
+  }
+
+  /** People who share the screen may give their names. */
+  #showNames() {
+    const people = this.request.seats.flatMap((agent, seat) => (agent === PERSON ? [seat] : []));
+    const fields = people.map((seat) => {
+      const input = make("input", { id: `name-${seat}`, type: "text", maxLength: 24, placeholder: `Player ${seat}` });
+      input.value = this.#chosen.get(input.id) ?? "";
+      return make("label", {}, `Name in seat ${seat}`, input);
+    });
+    byId("names").replaceChildren(...(people.length > 1 ? fields : []));
   }
 }

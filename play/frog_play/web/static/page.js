@@ -1,20 +1,25 @@
 // Joins the screens. The address names the game or the file, so Back and a reload come back to it.
 
+import "./taps.js";
 import * as api from "./api.js";
-import { address, byId, reporting, showError, showScreen } from "./dom.js";
-import { listAddress, showFile } from "./file.js";
+import { address, byId, reporting, showScreen } from "./dom.js";
+import { showFile, showSource } from "./file.js";
 import { Menu } from "./menu.js";
-import { ignoreRepeat } from "./repeats.js";
 import { Room } from "./room.js";
-import { offerUnfinished, remember } from "./unfinished.js";
+import { offerUnfinished, remember, withdrawUnfinished } from "./unfinished.js";
 
 const room = new Room();
 let menu = null;
 
-function showMenu() {
+function leaveScreen() {
+  api.abortAll();
   room.leave();
+  withdrawUnfinished();
+}
+
+function showMenu() {
   showScreen("menu", "Frog games");
-  return offerUnfinished();
+  return offerUnfinished(menu);
 }
 
 function go(place) {
@@ -23,31 +28,30 @@ function go(place) {
 }
 
 async function followAddress() {
-  const here = location.hash;
-  const { game, frame, seat, review, file, lost_by } = Object.fromEntries(new URLSearchParams(here.slice(1)));
-  room.leave();
+  const { game, frame, seat, review, file, lost_by, damaged } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const filter = { lost_by, damaged };
+  leaveScreen();
   try {
-    if (file) return await showFile(file, lost_by, (error) => showError(error.message));
+    if (file) return await showFile(file, filter);
     if (!game) return await showMenu();
     const view = await api.get(`games/${encodeURIComponent(game)}`, { frame, seat });
-    if (location.hash !== here) return;
     remember(view);
-    await room.enter(view);
+    await Promise.all([room.enter(view, filter), view.source && showSource(view.source, filter)]);
     if (review && room.view?.id === view.id) await room.openReview(review);
   } catch (error) {
-    showMenu();
+    if (error.name !== "AbortError") reporting(showMenu)();
     throw error;
   }
 }
 
 async function start(request) {
-  ignoreRepeat();
-  Object.assign(byId("start"), { disabled: true, textContent: "Getting the agents ready…" });
+  Object.assign(byId("start"), { disabled: true, textContent: "Getting the game ready…" });
   byId("again").disabled = true;
   const view = await api.post("games", request).finally(() => {
     Object.assign(byId("start"), { disabled: false, textContent: "Start" });
     byId("again").disabled = false;
   });
+  leaveScreen();
   history.pushState(null, "", address({ game: view.id }));
   remember(view);
   await room.enter(view);
@@ -66,12 +70,12 @@ byId("setup").onsubmit = reporting((event) => {
 });
 byId("again").onclick = reporting(() => start(room.view.again));
 byId("new-game").onclick = reporting(() => go(location.pathname));
-byId("all-games").onclick = reporting(() => go(listAddress(room.view.source.file)));
 byId("open-record").onclick = () => byId("record-file").click();
 byId("record-file").onchange = reporting(({ target }) => target.files[0] && openFile(target.files[0]));
-addEventListener("popstate", reporting(followAddress));
+history.scrollRestoration = "manual"; // the browser would try before the screen is back
 
 await reporting(async () => {
   menu = new Menu(await api.get("menu"));
+  addEventListener("popstate", reporting(followAddress));
   await followAddress();
 })();

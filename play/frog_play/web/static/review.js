@@ -13,20 +13,24 @@ const capital = (word) => word[0].toUpperCase() + word.slice(1);
 export class Review {
   #data;
   #names;
-  #seats; // those that the graph has a line for
+  #side; // the seat whose win chance the graph follows
+  #frame = 0;
+  #onFrame;
   #onMove;
 
   /** `onFrame(frame)` and `onMove(move)` are called with what is clicked. */
-  constructor(data, { names, human }, onFrame, onMove) {
-    [this.#data, this.#names, this.#onMove] = [data, names, onMove];
-    this.#seats = names.length > 2 ? [...names.keys()] : [human ?? 0];
+  constructor(data, { names, people }, onFrame, onMove) {
+    [this.#data, this.#names, this.#onFrame, this.#onMove] = [data, names, onFrame, onMove];
     this.mistakes = data.moves.filter((move) => move.grade);
-    this.#showGraph(onFrame);
+    const sides = names.map((_, seat) => make("button", { onclick: () => this.#follow(seat) }, this.#named(seat), make("b")));
+    byId("graph").replaceChildren(draw("svg"), make("p", { role: "group" }, "Win chance of", ...sides));
+    this.#follow(people[0] ?? 0);
     this.#showTally();
     this.#showMistakes();
     byId("judge").textContent = `Judged by ${data.judge}${data.rough ? ", roughly" : ""}`;
     setParagraphs(byId("method"), [
-      "Luck is what chance's outcomes added to a seat's win chance, beyond what could be expected of them. " +
+      "A point of win chance is a hundredth of a seat's chance to win. " +
+        "Luck is what chance's outcomes added to a seat's win chance, beyond what could be expected of them. " +
         "A move's cost is how far it falls short of the judge's best, going only by what that seat knew.",
       data.method,
     ]);
@@ -44,17 +48,19 @@ export class Review {
 
   /** What to say while a move is compared with the better one. */
   comparison(move) {
-    const cost = `${points(move.cost)}${move.margin ? ` ± ${points(move.margin)}` : ""} points`;
+    const cost = `${points(move.cost)}${move.margin ? ` ± ${points(move.margin)}` : ""} points of win chance`;
     const detail = `${this.#names[move.seat]} chose “${move.played.label}”, which cost ${cost}.`;
     return [`${capital(move.grade ?? "slip")}. Better was “${move.better.label}”.`, detail];
   }
 
   /** Move the graph's cursor, and give a button for each mistake in that frame. */
   point(frame) {
-    const chances = this.#data.win_chances[frame];
+    this.#frame = frame;
     byId("graph").querySelector(".cursor").setAttribute("transform", `translate(${this.#x(frame)})`);
-    const readings = this.#seats.map((seat) => this.#named(seat, ` ${Math.round(100 * chances[seat])}%`));
-    byId("graph").lastChild.replaceChildren("Win chance:", ...readings);
+    byId("graph").querySelectorAll("button").forEach((button, seat) => {
+      button.ariaPressed = seat === this.#side;
+      button.lastChild.textContent = `${Math.round(100 * this.#data.win_chances[frame][seat])}%`;
+    });
     return this.mistakes.filter((move) => move.frame === frame).map((move) => this.#badge(move, ": show the better move"));
   }
 
@@ -64,47 +70,58 @@ export class Review {
 
   #x = (frame) => LEFT + frame * this.#step;
   #y = (chance) => EDGE + (1 - chance) * (HEIGHT - 2 * EDGE);
-  #named = (seat, more = "") => make("span", { className: `seat seat-${seat}` }, this.#names[seat] + more);
+  #named = (seat) => this.#coloured(seat, make("span", { className: "seat" }, this.#names[seat]));
+
+  #coloured(seat, element) {
+    element.style.setProperty("--seat", this.#data.colours[seat]);
+    return element;
+  }
+
+  #follow(seat) {
+    this.#side = seat;
+    byId("graph").firstChild.replaceWith(this.#graph());
+    this.point(this.#frame);
+  }
 
   #badge(move, more = "") {
-    const title = `${capital(move.grade)}: better was ${move.better.label}`;
+    const title = `${capital(move.grade)}, which cost ${points(move.cost)} points of win chance. Better was ${move.better.label}.`;
     const onclick = () => this.#onMove(move);
     return make("button", { className: `badge ${move.grade}`, title, onclick }, `${SIGNS[move.grade]} ${signed(-move.cost)}${more}`);
   }
 
-  #showGraph(onFrame) {
-    const chances = this.#data.win_chances;
+  #graph() {
+    const [chances, side] = [this.#data.win_chances, this.#side];
+    // Of two seats, one line would only mirror the other.
+    const rivals = this.#names.length > 2 ? [...this.#names.keys()].filter((seat) => seat !== side) : [];
     const course = (seat) => chances.map((row, frame) => `${this.#x(frame)},${this.#y(row[seat])}`).join(" ");
     const level = (chance) => [
       draw("path", { class: "level", d: `M${LEFT} ${this.#y(chance)}H${WIDTH - EDGE}` }),
       draw("text", { x: LEFT - 5, y: this.#y(chance) + 4 }, `${100 * chance}`),
     ];
-    const [first] = this.#seats;
-    const even = [chances.length - 1, 0].map((frame) => `${this.#x(frame)},${this.#y(0.5)}`).join(" ");
-    const area = this.#seats.length > 1 ? [] : [draw("polygon", { class: `seat-${first}`, points: `${course(first)} ${even}` })];
+    const even = [chances.length - 1, 0].map((frame) => `${this.#x(frame)},${this.#y(1 / this.#names.length)}`).join(" ");
     const dots = this.mistakes.map((move) => {
-      const chance = chances[move.frame][this.#seats.includes(move.seat) ? move.seat : first];
+      const chance = chances[move.frame][rivals.includes(move.seat) ? move.seat : side];
       const place = { cx: this.#x(move.frame), cy: this.#y(chance), r: move.grade === "blunder" ? 5.5 : 4 };
-      const title = draw("title", {}, `${this.#names[move.seat]}: ${move.grade}, ${signed(-move.cost)}`);
-      return draw("circle", { class: `seat-${move.seat}`, "data-move": move.number, ...place }, title);
+      const title = draw("title", {}, `${this.#names[move.seat]}: ${move.grade}, ${signed(-move.cost)} points of win chance`);
+      return this.#coloured(move.seat, draw("circle", { "data-move": move.number, ...place }, title));
     });
     const graph = draw(
       "svg",
-      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Win chance after each move, with a dot at each mistake" },
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `Win chance of ${this.#names[side]} after each move, with a dot at each mistake` },
       ...[0, 0.5, 1].flatMap(level),
-      ...area,
+      this.#coloured(side, draw("polygon", { points: `${course(side)} ${even}` })),
       draw("path", { class: "cursor", d: `M0 0V${HEIGHT}` }),
-      ...this.#seats.map((seat) => draw("polyline", { class: `seat-${seat}`, points: course(seat) })),
+      ...[...rivals, side].map((seat) => this.#coloured(seat, draw("polyline", { class: seat === side ? "side" : "rival", points: course(seat) }))),
       ...dots,
     );
     const seek = ({ clientX }) => {
       const { left, width } = graph.getBoundingClientRect();
       const frame = Math.round((((clientX - left) * WIDTH) / width - LEFT) / this.#step);
-      onFrame(Math.min(Math.max(frame, 0), chances.length - 1));
+      this.#onFrame(Math.min(Math.max(frame, 0), chances.length - 1));
     };
     graph.onclick = (event) => (event.target.dataset.move ? this.#onMove(this.move(event.target.dataset.move)) : seek(event));
     graph.onpointermove = (event) => event.buttons && seek(event);
-    byId("graph").replaceChildren(graph, make("p"));
+    return graph;
   }
 
   #showTally() {

@@ -5,7 +5,6 @@ import { Board } from "./board.js";
 import { address, byId, reporting, setParagraphs, showError, showScreen } from "./dom.js";
 import { rest } from "./motion.js";
 import { EVERYTHING, markLog, showControls, showHint, showLog, showStatus } from "./panel.js";
-import { ignoreRepeat } from "./repeats.js";
 import { Review } from "./review.js";
 
 const PAUSE_MS = 500; // between the moves of a replay that is running
@@ -23,11 +22,16 @@ export class Room {
   #review = null;
   #reviewing = false; // while the server works on it
   #compared = null; // the move that the board shows beside a better one
+  #hinting = null; // aborts the request for a hint
+  #filter = {}; // of the list that a replay was chosen from
 
   #actions = {
     "ask-hint": () => this.#hint(),
     rematch: () => this.#act("advance", {}),
-    resign: () => confirm("End this game, and reveal everything?") && this.#act("resign"),
+    "hand-over": () => this.#cover(),
+    uncover: () => this.#act(this.view.phase === "rematch" ? "advance" : "uncover", {}),
+    resign: () => byId("confirm").showModal(),
+    "resign-now": () => this.#act("resign"),
     first: () => this.#seek(0),
     previous: () => this.#seek(Math.max(this.#wanted.frame - 1, 0)),
     next: () => this.#seek(this.#wanted.frame + (this.#compared ? 0 : 1)),
@@ -49,8 +53,10 @@ export class Room {
     document.addEventListener("keydown", (event) => this.#key(event));
   }
 
-  enter(view) {
-    this.leave();
+  enter(view, filter = {}) {
+    this.#filter = filter;
+    this.#board.clear();
+    byId("game").inert = false;
     showScreen("game", view.title);
     setParagraphs(byId("rules"), view.rules);
     byId("download").href = `/api/games/${view.id}/record`;
@@ -63,6 +69,8 @@ export class Room {
     this.#reviewing = false;
     this.#drawing = Promise.resolve();
     Review.clear();
+    byId("confirm").close();
+    Object.assign(byId("game"), { inert: true, ariaBusy: "true" });
   }
 
   /** Go through an open game, move by move. */
@@ -81,14 +89,13 @@ export class Room {
   /** Fetch the review, which can take a while; the replay works meanwhile. Then compare move `number`, if given. */
   async openReview(number = null) {
     if (this.#reviewing || this.view.phase !== "ended") return;
-    const { id } = this.view;
-    const isWanted = () => this.view?.id === id && this.#reviewing;
     this.#reviewing = true;
     this.#showReview();
-    const data = await api.get(`${this.#path}/review`).catch((error) => isWanted() && showError(error.message));
-    if (!isWanted()) return;
+    const data = await api.get(`${this.#path}/review`).catch((error) => error);
+    if (data.name === "AbortError") return;
     this.#reviewing = false;
-    if (data) this.#review = new Review(data, this.view, (frame) => this.#seek(frame), (move) => this.#compare(move));
+    if (data instanceof Error) showError(data.message);
+    else this.#review = new Review(data, this.view, (frame) => this.#seek(frame), (move) => this.#compare(move));
     showControls(this.view);
     this.#showReview();
     markLog(this.view.frame);
@@ -108,6 +115,7 @@ export class Room {
   async #command(work) {
     const task = ++this.#task;
     const isCurrent = () => task === this.#task;
+    this.#hinting?.abort();
     this.#setRunning(false);
     byId("game").ariaBusy = "true";
     try {
@@ -124,13 +132,22 @@ export class Room {
     byId("game").ariaBusy = "false";
   }
 
-  /** Another tab has played on. */
+  /** Show the game as the server has it, since another tab may have played on. */
   #catchUp() {
     return this.#command(async (isCurrent) => this.#follow(await api.get(this.#path), isCurrent));
   }
 
+  /** The page drops its secrets at once, and the server covers a game whenever it is looked up anew. */
+  #cover() {
+    this.#drawing = Promise.resolve();
+    const covered = { ...this.view, covered: true, phase: "agent", svg: "", log: [], news: [], reminders: [] };
+    return this.#command(async (isCurrent) => {
+      await this.#show(covered, isCurrent);
+      await this.#follow(await api.get(this.#path), isCurrent);
+    });
+  }
+
   #act(verb, details) {
-    ignoreRepeat();
     showError("");
     this.#showControls({ ...this.view, phase: "agent", choices: [] });
     return this.#command(async (isCurrent) => {
@@ -169,12 +186,12 @@ export class Room {
 
   /** One move of a watched game. Commands share it, so that none asks for the same move twice. */
   #advance() {
-    const { id, phase: waitingFor, status: thinking } = this.view;
+    const { phase: waitingFor, status: thinking } = this.view;
     if (waitingFor === "agent") byId("detail").textContent = thinking;
     return (this.#advancing ??= api
       .post(`${this.#path}/advance`, { step: this.view.step })
       .then(({ step, phase, status, log }) => {
-        if (this.view?.id !== id || step < this.view.step) return;
+        if (step < this.view.step) return;
         // Its words are for one who sees everything, so the lines that a seat's view has stay as they are.
         this.view = { ...this.view, step, phase, status, log: log.map((line, frame) => this.view.log[frame] ?? line) };
       })
@@ -192,7 +209,7 @@ export class Room {
       if (!isCurrent()) return;
       const follows = view.frame === this.#drawn?.frame + 1;
       this.#drawn = view;
-      const motion = this.#board.show(view.svg, !follows ? "none" : isOwnMove ? "hurried" : "full");
+      const motion = view.covered ? this.#board.clear() : this.#board.show(view.svg, !follows ? "none" : isOwnMove ? "hurried" : "full");
       if (view.open) showLog(view);
       this.#showControls(view);
       markLog(view.frame);
@@ -212,7 +229,6 @@ export class Room {
     const [button, review] = [byId("ask-review"), this.#review];
     button.textContent = review ? "Next mistake" : this.#reviewing ? "Reviewing…" : "Review the game";
     button.disabled = this.view.phase !== "ended" || this.#reviewing || review?.mistakes.length === 0;
-    if (this.#reviewing) byId("detail").textContent = "The first review under a set of rules takes up to a minute.";
     const badges = review?.point(this.view.frame) ?? [];
     if (badges.length) byId("detail").replaceChildren(...badges);
   }
@@ -220,7 +236,7 @@ export class Room {
   #writeAddress() {
     const { id, open, frame, viewer } = this.view;
     const review = this.#review && (this.#compared?.number ?? "all");
-    history.replaceState(history.state, "", address(open ? { game: id, frame, seat: viewer, review } : { game: id }));
+    history.replaceState(history.state, "", address(open ? { game: id, frame, seat: viewer, review, ...this.#filter } : { game: id }));
   }
 
   #nextMistake() {
@@ -249,18 +265,22 @@ export class Room {
   }
 
   async #hint() {
-    const { view } = this;
-    if (byId("ask-hint").disabled) return;
-    setParagraphs(byId("hint"), ["Thinking…"]);
-    const hint = await api.get(`${this.#path}/hint`, { step: view.step }).catch((error) => error);
-    if (this.view !== view || byId("ask-hint").disabled) return;
+    const [{ view }, panel, focused] = [this, byId("hint"), document.activeElement];
+    if (byId("ask-hint").disabled || panel.ariaBusy === "true") return;
+    setParagraphs(panel, ["Thinking…"]);
+    panel.ariaBusy = "true";
+    this.#hinting = new AbortController();
+    const hint = await api.get(`${this.#path}/hint`, { step: view.step }, this.#hinting.signal).catch((error) => error);
+    if (hint.name === "AbortError") return;
+    panel.ariaBusy = "false";
     if (hint.status === 409) return this.#catchUp();
-    if (hint instanceof Error) return setParagraphs(byId("hint"), [hint.message]);
-    showHint(hint, view.choices, this.#board, (move) => this.#act("move", { move }));
+    if (hint instanceof Error) return setParagraphs(panel, [hint.message]);
+    // Whoever has moved the focus meanwhile is on the way to a move of their own.
+    showHint(hint, view.choices, this.#board, (move) => this.#act("move", { move }), document.activeElement === focused);
   }
 
   #key(event) {
-    if (!this.view || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!this.view || byId("confirm").open || event.ctrlKey || event.metaKey || event.altKey) return;
     const action = (this.view.open ? REPLAY_KEYS : { h: "ask-hint" })[event.key.toLowerCase()];
     if (action) this.#actions[action]();
     if (action || this.#board.key(event)) event.preventDefault();
