@@ -1,5 +1,9 @@
 """Networks as users write them."""
 
+import random
+from contextlib import contextmanager
+
+import numpy as np
 import torch
 from torch import nn
 
@@ -49,3 +53,36 @@ class Zoo(Plain):
         rows = rows + self.attention(rows, rows, rows, attn_mask=self.causal)[0]
         hidden = self.frozen(self.lstm(rows)[0].flatten(1)) * self.scale
         return self.head(hidden), self.critic(hidden)[:, 0]
+
+
+class Noisy(Plain):
+    """It draws from every global generator, when it is built and when it plays."""
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.register_buffer("offset", torch.tensor(np.random.rand() + random.random()))
+
+    def forward(self, observations):
+        noise = torch.randn(observations.shape) + np.random.rand() + random.random()
+        return super().forward(observations + noise - self.offset)
+
+
+def giving(outputs):
+    class Wrong(Plain):
+        def forward(self, observations):
+            return outputs(*super().forward(observations))
+
+    return Wrong
+
+
+def generator_states():
+    return torch.get_rng_state().tolist(), str(np.random.get_state()), random.getstate()
+
+
+@contextmanager
+def float64_default():
+    torch.set_default_dtype(torch.float64)
+    try:
+        yield
+    finally:
+        torch.set_default_dtype(torch.float32)

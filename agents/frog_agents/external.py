@@ -13,6 +13,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike
 
 from frog_agents.agent import BuiltInAgent
+from frog_agents.inference.compiled import NotFiniteError
 from frog_agents.sampling import sample
 from frog_agents.spec import STATISTICS
 from frog_envs import FrogError, Game
@@ -37,7 +38,7 @@ class Sb3Agent(BuiltInAgent):
 
     def probabilities(self, observations: ArrayLike, masks: ArrayLike) -> Array:
         """Each action's probability, for each row."""
-        import torch
+        from frog_agents.neural.isolation import playing  # it needs torch
 
         seen, legal = self._checked(observations, masks)
         if not len(seen):
@@ -50,15 +51,13 @@ class Sb3Agent(BuiltInAgent):
             given = dict(zip(keys, (seen, legal), strict=True))
         if self.normalizer is not None:
             given = self.normalizer.normalize_obs(given)
-        was_training = self.policy.training
-        try:
-            with torch.no_grad():
-                tensors = self.policy.obs_to_tensor(given)[0]
-                self.policy.set_training_mode(False)
-                distribution = self.policy.get_distribution(tensors, action_masks=legal).distribution
-        finally:
-            self.policy.set_training_mode(was_training)
-        return distribution.probs.cpu().numpy() * legal
+        with playing(self.policy, self._rng):
+            tensors = self.policy.obs_to_tensor(given)[0]
+            distribution = self.policy.get_distribution(tensors, action_masks=legal).distribution
+            probabilities = distribution.probs.cpu().numpy()
+        if not np.isfinite(probabilities).all():  # torch's own check can be switched off
+            raise NotFiniteError.of("the MaskablePPO policy", "logits")
+        return probabilities * legal
 
     def _choose(self, observations: Array, masks: Array) -> Array:
         return sample(self.probabilities(observations, masks).astype(np.float32), masks, self._rng)
@@ -140,16 +139,17 @@ def _warn_of_statistics(label: str, remedy: str) -> None:
 
 def _read_policy(file: Path) -> tuple[Any, dict[str, Any]]:
     """The policy and the model's members. `MaskablePPO.load` would reseed the caller's global generators."""
-    import torch
     from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
     from stable_baselines3.common.save_util import load_from_zip_file
+
+    from frog_agents.neural.isolation import isolated
 
     schedules = dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "clip_range_vf"))
     data: Any
     data, weights, _ = load_from_zip_file(file, custom_objects=schedules, device="cpu")
     if not issubclass(data["policy_class"], MaskableActorCriticPolicy):
         raise TypeError(f"its policy is {data['policy_class'].__name__}")
-    with torch.random.fork_rng(devices=[]):
+    with isolated(0):
         policy = data["policy_class"](
             data["observation_space"], data["action_space"], lambda _: 0.0, **data["policy_kwargs"]
         )

@@ -74,7 +74,10 @@ def _adopted(given: Any, game: Game, seed: int | None) -> Any:
     if isinstance(given, type):
         raise FrogError(f"{given.__name__} is a class, not an agent: give an instance of it")
     if _is_network(given):
+        from frog_agents.neural.contract import admit  # it needs torch
+
         _require_same_fields(given, game)
+        admit(given, game)
         return policy_agent(game, seed, given)
     if isinstance(given, BuiltInAgent) and given.game != game:
         raise FrogError(f"agent {name_of(given)} was loaded for {given.game!r}, not {game!r}")

@@ -26,15 +26,18 @@ def compiled_from_file(saved: Checkpoint, game: Game) -> CompiledNetwork | None:
         require_plausible(saved.network.options, saved.weights)
         if not all(np.isfinite(array).all() for array in saved.weights.values()):
             raise FrogError("it holds numbers that are not finite")
-        return _made(game, saved.network, saved.weights)
+        return _made(game, saved.network, weights_for(game, saved.game, saved.network, saved.weights))
     except (FrogError, TypeError) as error:
         raise FrogError(
             f"{saved.path} is damaged: its weights do not fit its network: {str(error)[:300]}"
         ) from None
 
 
-def compiled_from_torch(network: "Network") -> CompiledNetwork | None:
-    """A copy of the network as it now stands. A user's class has none, and nor has a network on a GPU."""
+def compiled_from_torch(network: "Network", game: Game | None = None) -> CompiledNetwork | None:
+    """A copy of the network as it now stands, by default for its own rules.
+
+    A user's class has none, and nor has a network on a GPU.
+    """
     is_ours = type(network).__module__.startswith("frog_agents.") and hasattr(network, "architecture")
     if not is_ours or _class_for(network.game, network.architecture.name) is None:
         return None
@@ -43,10 +46,19 @@ def compiled_from_torch(network: "Network") -> CompiledNetwork | None:
         return None
     arrays = {name: tensor.numpy() for name, tensor in tensors.items()}
     content = b"".join(array.tobytes() for array in arrays.values())
-    known = _copies.get(network)
-    if known is None or known[0] != content:
-        known = _copies[network] = content, _made(network.game, network.architecture, arrays)
+    known, game = _copies.get(network), game or network.game
+    if known is None or known[0] != content or (known[1].game is not game and known[1].game != game):
+        weights = weights_for(game, network.game, network.architecture, arrays)
+        known = _copies[network] = content, _made(game, network.architecture, weights)
     return known[1]
+
+
+def weights_for(
+    game: Game, trained: Game, architecture: Architecture, weights: Mapping[str, Array]
+) -> Mapping[str, Array]:
+    """Weights that were trained under other rules. The inputs of a game's own network may depend on those."""
+    refit = getattr(module_for(game, "inference"), "refit", None) if architecture.name == OWN else None
+    return refit(game, trained, architecture.options, weights) if refit else weights
 
 
 def _class_for(game: Game, name: str) -> type | None:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +17,14 @@ from frog_envs.engine.threads import thread_count
 LEAST_TEMPERATURE = 1e-4
 PARTS_PER_THREAD = 6  # so that a thread on a busy core leaves its share to the others
 NO_SECRETS = np.zeros(0, np.int64)
+
+
+class NotFiniteError(FrogError):
+    """A network gave NaN or infinity, which would pass for a move and stall a search."""
+
+    @classmethod
+    def of(cls, network: str = "the network", outputs: str = "outputs") -> Self:
+        return cls(f"{network} gave {outputs} that are not finite")
 
 
 class Opinion(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.inference.compiled import CompiledNetwork, Weights, softmax
+from frog_agents.inference.compiled import CompiledNetwork, NotFiniteError, Weights, softmax
 from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, layer, padded, stack
 from frog_envs import Game
 from frog_envs.engine.compiler import compiled
@@ -37,7 +37,8 @@ class CompiledMlp(CompiledNetwork):
         return aligned_zeros(3, ROWS_AT_ONCE, widest), np.zeros(widest, np.int64)
 
     def _run(self, scratch: Any, *arrays: Array) -> None:
-        evaluate(self.planes, self.shapes, *scratch, *arrays[:4])
+        if not evaluate(self.planes, self.shapes, *scratch, *arrays[:4]):
+            raise NotFiniteError.of()
 
 
 @compiled
@@ -50,7 +51,8 @@ def evaluate(
     masks: Array,
     probabilities: Array,
     values: Array,
-) -> None:
+) -> bool:
+    """Returns False at an output that is not finite."""
     zeros, hidden, out = work[0], work[1], work[2]
     for first in range(0, len(seen), ROWS_AT_ONCE):
         rows = min(ROWS_AT_ONCE, len(seen) - first)
@@ -68,3 +70,6 @@ def evaluate(
         for row in range(rows):
             softmax(out[row], masks[first + row], 1.0, probabilities[first + row])
             values[first + row] = out[row, masks.shape[1]]
+            if not np.isfinite(values[first + row] + probabilities[first + row, 0]):  # a NaN fills its row
+                return False
+    return True

@@ -39,9 +39,16 @@ class Policy:
         return self._source
 
     def compiled(self) -> CompiledNetwork | None:
-        return self._compiled or compiled_from_torch(self.network)
+        return self._compiled or compiled_from_torch(self.network, self._game)
 
-    def opinion(self, observations: Array, masks: Array, secrets: Array = NO_SECRETS) -> Opinion:
+    def opinion(
+        self,
+        observations: Array,
+        masks: Array,
+        secrets: Array = NO_SECRETS,
+        rng: np.random.Generator | None = None,
+    ) -> Opinion:
+        """`rng` seeds whatever the network draws."""
         compiled = self.compiled()
         if not (compiled and compiled.rates_moves):  # which checks them as it reads them
             _require_observed(self._game, observations)
@@ -49,7 +56,7 @@ class Policy:
             return compiled.opinion(observations, masks, secrets)
         from frog_agents.neural.forward import torch_opinion
 
-        return torch_opinion(self.network, observations, masks, secrets)
+        return torch_opinion(self.network, observations, masks, secrets, rng)
 
 
 class PolicyAgent(BuiltInAgent):
@@ -81,7 +88,7 @@ class PolicyAgent(BuiltInAgent):
 
     def move_values(self, observations: ArrayLike, masks: ArrayLike) -> Array | None:
         """The return that it expects from each legal action, or None if the network does not rate moves."""
-        ratings = self.policy.opinion(*self._checked(observations, masks)).ratings
+        ratings = self.policy.opinion(*self._checked(observations, masks), rng=self._rng).ratings
         return ratings if ratings.shape[1] else None
 
     def assess(self, observation: Mapping[str, Array]) -> tuple[Array, float]:
@@ -94,7 +101,7 @@ class PolicyAgent(BuiltInAgent):
         return sample(self._consult(observations, masks)[0], masks, self._rng)
 
     def _consult(self, observations: Array, masks: Array) -> tuple[Array, Array]:
-        probabilities, values, _, _ = self.policy.opinion(observations, masks)
+        probabilities, values, _, _ = self.policy.opinion(observations, masks, rng=self._rng)
         return only_likeliest(probabilities, masks) if self.likeliest else probabilities, values
 
 
@@ -127,7 +134,7 @@ class MemoryAgent:
 
     def _consult(self, observations: Array, masks: Array, memory: Array) -> tuple[Array, ...]:
         _require_observed(self.game, observations)
-        probabilities, *others = consult(self.network, observations, masks, memory)
+        probabilities, *others = consult(self.network, observations, masks, memory, rng=self._rng)
         return only_likeliest(probabilities, masks) if self.likeliest else probabilities, *others
 
     def _one_row(self, observation: Mapping[str, Array]) -> tuple[Array, Array]:
@@ -167,10 +174,16 @@ def _can_recall(game: Game) -> bool:
     return hasattr(module_for(game, "belief"), "recall")
 
 
-def consult(network: "Network", observations: Array, masks: Array, *memory: Array) -> tuple[Array, ...]:
+def consult(
+    network: "Network",
+    observations: Array,
+    masks: Array,
+    *memory: Array,
+    rng: np.random.Generator | None = None,
+) -> tuple[Array, ...]:
     """The network's action probabilities and values, and its new memory if it was given one."""
     if compiled := compiled_from_torch(network):
         return compiled.opinion(observations, masks)[:2]
     from frog_agents.neural.forward import forward
 
-    return forward(network, observations, masks, *memory)
+    return forward(network, observations, masks, *memory, rng=rng)

@@ -1,11 +1,10 @@
-"""Finds a network's class by its name, builds it, and checks that it keeps the contract."""
+"""Finds a network's class by its name, builds it, and gives it its weights."""
 
 import importlib.metadata
 import inspect
 import operator
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,16 +12,20 @@ import torch
 from torch import Tensor
 
 from frog_agents.games.interface import module_for
-from frog_agents.neural.checkpoint import OWN, Architecture, Checkpoint, require_plausible
+from frog_agents.inference.choosing import weights_for
+from frog_agents.inference.compiled import NotFiniteError
+from frog_agents.neural.checkpoint import OWN, Architecture, Checkpoint, require_plausible, rule_differences
+from frog_agents.neural.contract import TRIAL_ROWS, admit, blaming, blaming_forward
+from frog_agents.neural.isolation import isolated
 from frog_agents.neural.mlp import Mlp
-from frog_agents.neural.network import Network
+from frog_agents.neural.network import OUTPUTS, Network, is_built_in, label, require_shapes
 from frog_envs import Batch, FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown, suggestion, whole_number
 from frog_envs.importing import import_users
 
 ENTRY_POINTS = "frog_agents.networks"
-_TRIAL_ROWS = 7
+_SCRIPT = "__main__"
 
 
 def built_in(game: Game) -> dict[str, type[Network]]:
@@ -34,7 +37,12 @@ def built_in(game: Game) -> dict[str, type[Network]]:
 
 def class_name(network_class: type) -> str:
     """What recipes and checkpoints call a user's class."""
-    return f"python:{network_class.__module__}:{network_class.__qualname__}"
+    return f"python:{_home(network_class.__module__)}:{network_class.__qualname__}"
+
+
+def _home(module: str) -> str:
+    """A script has another name in the workers that `multiprocessing` spawns."""
+    return _SCRIPT if module == "__mp_main__" else module
 
 
 def class_for_recipe(name: str, game: Game) -> type[Network]:
@@ -42,7 +50,8 @@ def class_for_recipe(name: str, game: Game) -> type[Network]:
     if not name.startswith("python:"):
         return _built_in_class(name, game)
     _, module_name, attribute = name.split(":")
-    if found := _imported_class(name):
+    module_name = _home(module_name)
+    if found := _imported_class(name) or (module_name == _SCRIPT and _imported_class(name, as_script=True)):
         return found
     try:
         found = operator.attrgetter(attribute)(import_users(module_name))
@@ -78,8 +87,8 @@ def class_for_file(name: str, game: Game) -> type[Network]:
         if f"python:{point.module}:{point.attr}" == name:
             return class_for_recipe(name, game)
     module, _, attribute = name.removeprefix("python:").partition(":")
-    how = "--import MODULE" if module == "__main__" else f"--import {module}"
-    where = "a script or notebook" if module == "__main__" else f"the module {module}"
+    how = "--import MODULE" if _home(module) == _SCRIPT else f"--import {module}"
+    where = "a script or notebook" if _home(module) == _SCRIPT else f"the module {module}"
     raise FrogError(
         f"its network is the class {shown(attribute)} from {where}, and a file never imports code: "
         f"if you trust that code, define or import the class first, or pass {how}"
@@ -99,7 +108,7 @@ def _imported_class(name: str, as_script: bool = False) -> type[Network] | None:
         each
         for each in classes
         if each.__qualname__ == attribute
-        and (each.__module__ == module or (as_script and "__main__" in (module, each.__module__)))
+        and (len(homes := {_home(module), _home(each.__module__)}) == 1 or (as_script and _SCRIPT in homes))
     ]
     # A notebook keeps every version of a class. The one that its name now stands for is meant.
     current = [each for each in found if vars(sys.modules.get(each.__module__, sys)).get(attribute) is each]
@@ -111,95 +120,74 @@ def new_network(
 ) -> Network:
     """An untrained network, in evaluation mode. Without `network_class`, it must be a built-in one."""
     network_class = network_class or _built_in_class(architecture.name, game)
-    label = f"network {network_class.__qualname__}"
+    name, options = f"network {network_class.__qualname__}", architecture.options
     try:
-        inspect.signature(network_class).bind(game, **architecture.options)
+        inspect.signature(network_class).bind(game, **options)
     except TypeError as error:
-        raise FrogError(f"{label} cannot be made from (game, **{architecture.options}): {error}") from None
-    with seeded_torch(seed):
-        with _blaming(f"making {label}"):
-            network = network_class(game, **architecture.options).eval()
-        if not _is_ours(network_class):
-            _try_out(network, game, label)  # this also gives lazy layers their weights
+        raise FrogError(f"{name} cannot be made from (game, **{options}): {error}") from None
+    with isolated(seed):
+        with blaming(f"making {name}"):
+            network = network_class(game, **options)
+            network.eval()
+        if not is_built_in(network_class):
+            _first_call(network, game)
     network.architecture = architecture
     return network
 
 
-def _is_ours(network_class: type) -> bool:
-    return network_class.__module__.startswith("frog_agents.")
-
-
-def _try_out(network: Network, game: Game, label: str) -> None:
-    size, rows = whole_number(f"{label}'s memory_size", network.memory_size, 0), _TRIAL_ROWS
-    wanted = {"logits": (rows, game.num_actions), "values": (rows,)}
-    inputs = [torch.from_numpy(Batch(game, rows, 0).observations)]
-    if size:
-        wanted["memory"] = (rows, size)
-        inputs.append(torch.zeros(rows, size))
-    call = f"{label}: forward(observations{', memory' * bool(size)})"
-    with torch.no_grad(), _blaming(call):
-        outputs = network(*inputs)
-    if not isinstance(outputs, tuple | list) or len(outputs) != len(wanted):
-        found = f"{len(outputs)} values" if isinstance(outputs, tuple | list) else type(outputs).__name__
-        raise FrogError(f"{call} must return ({', '.join(wanted)}), not {found}")
-    for (name, shape), output in zip(wanted.items(), outputs, strict=True):
-        if not isinstance(output, Tensor) or output.dtype != torch.float32:
-            found = str(output.dtype) if isinstance(output, Tensor) else type(output).__name__
-            raise FrogError(f"{call} must give its {name} as a float32 tensor, not {found}")
-        if output.shape != shape:
-            raise FrogError(
-                f"{call} gave {name} of shape {tuple(output.shape)} for {rows} rows; it must be {shape}"
-            )
+def _first_call(network: Network, game: Game) -> None:
+    """It gives lazy layers their weights, and shows whether the outputs suit the losses."""
+    size = whole_number(f"{label(network)}'s memory_size", network.memory_size, 0)
+    memory = [torch.zeros(TRIAL_ROWS, size)] if size else []
+    shapes = [(TRIAL_ROWS, game.num_actions), (TRIAL_ROWS,), *(each.shape for each in memory)]
+    with torch.no_grad(), blaming_forward(network):
+        outputs = network(torch.from_numpy(Batch(game, TRIAL_ROWS, 0).observations), *memory)
+    for name, output in zip(OUTPUTS, require_shapes(network, outputs, shapes), strict=False):
+        if output.dtype != torch.float32:
+            raise FrogError(f"{label(network)}: forward must give its {name} as float32, not {output.dtype}")
         if not output.isfinite().all():
-            raise FrogError(f"{call} gave {name} that are not finite")
+            raise NotFiniteError.of(label(network), name)
     if not any(weight.requires_grad for weight in network.parameters()):
-        raise FrogError(f"{label} has no weights to train")
+        raise FrogError(f"{label(network)} has no weights to train")
 
 
-@contextmanager
-def _blaming(what: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise FrogError(f"{what} raised {shown(error, 300)}") from error
-
-
-@contextmanager
-def seeded_torch(seed: int, device: torch.device | None = None) -> Iterator[None]:
-    """Seed torch for a while: the caller's own generator is not ours to advance."""
-    gpus = [device] if device is not None and device.type == "cuda" else []
-    with torch.random.fork_rng(devices=gpus):
-        torch.default_generator.manual_seed(seed)
-        for gpu in gpus:
-            with torch.cuda.device(gpu):
-                torch.cuda.manual_seed(seed)
-        yield
-
-
-def network_from(saved: Checkpoint, game: Game) -> Network:
-    """The trained network in a checkpoint."""
+def network_from(saved: Checkpoint, game: Game, network_class: type[Network] | None = None) -> Network:
+    """The trained network in a checkpoint. By default, its class is found by name."""
     name, options = saved.network
     try:
-        network_class = class_for_file(name, game)
+        network_class = network_class or class_for_file(name, game)
     except FrogError as error:
         raise FrogError(f"{saved.path}: {error}") from None
-    is_users = not _is_ours(network_class)
+    is_users = not is_built_in(network_class)
+    if name.startswith("python:"):
+        name = class_name(network_class)  # a script's class may have moved
     try:
         if not is_users:
             require_plausible(options, saved.weights)
-        network = new_network(game, saved.network, 0, network_class)
-        load_weights(network, saved.weights)
+        network = new_network(game, Architecture(name, options), 0, network_class)
+        load_weights(network, weights_for(game, saved.game, saved.network, saved.weights))
         if not all(weight.isfinite().all() for weight in network.parameters()):
             raise FrogError("it holds numbers that are not finite")
     except (FrogError, RuntimeError, TypeError) as error:
         cause = " ".join(str(error).split())[:300]
         verdict = "is damaged, or its network's class has changed" if is_users else "is damaged"
+        if is_users and saved.game != game:
+            verdict = f"was trained with {rule_differences(saved.game, game)}"
         raise FrogError(f"{saved.path} {verdict}: its weights do not fit its network: {cause}") from None
+    try:
+        admit(network, game, is_stored=True)
+    except FrogError as error:
+        raise FrogError(f"{saved.path}: {error}") from error
     return network
 
 
 def weights_of(network: Network) -> dict[str, Array]:
-    return {name: tensor.detach().cpu().numpy().copy() for name, tensor in network.state_dict().items()}
+    return {name: as_array(tensor) for name, tensor in network.state_dict().items()}
+
+
+def as_array(tensor: Tensor) -> Array:
+    """A copy. NumPy has no bfloat16, but float32 holds each one exactly."""
+    return (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).detach().cpu().numpy().copy()
 
 
 def load_weights(network: Network, weights: Mapping[str, Array]) -> None:

@@ -71,12 +71,16 @@ def _require_fit(path: Path, trained: Game, game: Game) -> None:
         trained.engine.step_names != game.engine.step_names
         or trained.observation_fields != game.observation_fields
     ):
-        differences = [
-            f"{name}={shown(was)}, not {shown(game.rules[name])}"
-            for name, was in trained.rules.items()
-            if was != game.rules[name]
-        ]
-        raise FrogError(f"{path} does not fit these rules: it was trained with {'; '.join(differences)}")
+        differences = rule_differences(trained, game)
+        raise FrogError(f"{path} does not fit these rules: it was trained with {differences}")
+
+
+def rule_differences(trained: Game, game: Game) -> str:
+    return "; ".join(
+        f"{name}={shown(was)}, not {shown(game.rules[name])}"
+        for name, was in trained.rules.items()
+        if was != game.rules[name]
+    )
 
 
 def require_plausible(options: Mapping[str, Any], weights: Mapping[str, Array]) -> None:

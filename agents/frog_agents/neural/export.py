@@ -12,10 +12,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from frog_agents.neural.contract import POSITIONS, TRIAL_ROWS, positions
 from frog_agents.neural.forward import forward
-from frog_agents.neural.network import Network
-from frog_agents.scripts.agents import RandomAgent
-from frog_envs import Batch, FrogError, Game
+from frog_agents.neural.isolation import isolated
+from frog_agents.neural.network import Network, is_built_in
+from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import import_extra, shown
 
@@ -23,9 +24,8 @@ FORMAT = "frog-onnx"
 FORMAT_VERSION = 1
 OPSET = 18
 INPUTS, OUTPUTS = ["observation", "action_mask", "memory"], ["probabilities", "value", "next_memory"]
-POSITIONS = 1000
 TOLERANCE = 1e-4
-_GAMES = 10  # so that the positions run through whole games
+_MOST_ROWS = 10  # at a time: under the largest rules, a built-in network rates hundreds of moves in each
 
 
 class _Exported(nn.Module):
@@ -41,6 +41,7 @@ class _Exported(nn.Module):
         return logits.softmax(1), values.clamp(-1, 1), *later
 
 
+@isolated(0)
 def to_onnx(network: Network, game: Game, seed: int = 0) -> tuple[bytes, float]:
     """The model, and its largest difference from the network under onnxruntime, which must be tiny."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it would start to report home
@@ -49,6 +50,7 @@ def to_onnx(network: Network, game: Game, seed: int = 0) -> tuple[bytes, float]:
     inputs: tuple[Array, ...] = positions(game, seed)
     if network.memory_size:  # one that is not all zeros, as a turn leaves it
         inputs += forward(network, *inputs, np.zeros((POSITIONS, network.memory_size), np.float32))[2:]
+    expected = forward(network, *inputs)
     model = _convert(network, inputs)
     # The exporter notes each node's Python source, with this machine's paths.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
@@ -62,27 +64,36 @@ def to_onnx(network: Network, game: Game, seed: int = 0) -> tuple[bytes, float]:
     model.metadata_props.add(key="frog", value=json.dumps(facts | {"rules": game.rules}))
     content = model.SerializeToString()
     options = runtime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads, options.log_severity_level = 1, 4  # its errors are raised as well
     session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-    # A few at a time: under the largest rules, one position has hundreds of moves to rate.
-    parts = zip(*(np.split(each, POSITIONS // _GAMES) for each in inputs), strict=True)
-    found = np.concatenate(
-        [session.run(["probabilities"], dict(zip(INPUTS, part, strict=False)))[0] for part in parts]
-    )
-    difference = float(np.abs(found - forward(network, *inputs)[0]).max())
-    if not difference <= TOLERANCE:
-        raise FrogError(f"the ONNX model's probabilities differ from the policy's by {difference:.2g}")
-    return content, difference
+    ends = np.resize(np.arange(1, _MOST_ROWS + 1), POSITIONS).cumsum()
+    batches = np.split(np.arange(POSITIONS), ends[ends < POSITIONS])
+    if not is_built_in(type(network)):
+        batches.append(np.arange(POSITIONS))
+    return content, max(_difference(session, inputs, expected, rows) for rows in batches)
 
 
-def positions(game: Game, seed: int = 0) -> tuple[Array, Array]:
-    """The observations and masks of `POSITIONS` positions from random games."""
-    batch, agent, seen = Batch(game, _GAMES, seed, skip_forced=True), RandomAgent(game, seed), []
-    for _ in range(POSITIONS // _GAMES):
-        seen.append((batch.observations.copy(), batch.masks.copy()))
-        batch.step(agent.act_batch(batch.observations, batch.masks))
-    observations, masks = zip(*seen, strict=True)
-    return np.concatenate(observations), np.concatenate(masks)
+def _difference(session: Any, inputs: tuple[Array, ...], expected: tuple[Array, ...], rows: Array) -> float:
+    """The largest in the probabilities of one batch. Raises unless every output is the network's."""
+    try:
+        found = session.run(None, {name: each[rows] for name, each in zip(INPUTS, inputs, strict=False)})
+    except Exception as error:  # onnxruntime's errors have no base of their own
+        raise FrogError(
+            f"the ONNX model fails on a batch of {len(rows)}; for it to take any size, the network must use "
+            f"x.shape[0] and not len(x), and keep no table with a row for each row: {shown(error, 300)}"
+        ) from error
+    differences = []
+    for name, output, wanted in zip(OUTPUTS, found, expected, strict=False):
+        wanted = wanted[rows].clip(-1, 1) if name == "value" else wanted[rows]
+        if output.size != wanted.size:
+            raise FrogError(f"the ONNX model's {name} has the shape {output.shape} in a batch of {len(rows)}")
+        differences.append(float((np.abs(output - wanted) / np.maximum(np.abs(wanted), 1)).max()))
+        if not differences[-1] <= (TOLERANCE if name == "probabilities" else 10 * TOLERANCE):
+            raise FrogError(
+                f"the ONNX model differs from the policy by {differences[-1]:.2g} in its {name}, in a batch "
+                f"of {len(rows)}; a network that draws random numbers as it plays cannot be exported"
+            )
+    return differences[0]
 
 
 def _convert(network: Network, inputs: tuple[Array, ...]) -> Any:
@@ -91,7 +102,7 @@ def _convert(network: Network, inputs: tuple[Array, ...]) -> Any:
         with _quietly():
             program: Any = torch.onnx.export(
                 _Exported(network).eval(),
-                tuple(torch.from_numpy(each[:7]) for each in inputs),
+                tuple(torch.from_numpy(each[:TRIAL_ROWS]) for each in inputs),
                 input_names=INPUTS[: len(inputs)],
                 output_names=OUTPUTS[: len(inputs)],
                 dynamic_shapes=(rows,) * len(inputs),

@@ -1,6 +1,7 @@
 """What a network is: the class that users subclass, and the kind that rates moves."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -8,10 +9,11 @@ from torch import Tensor, nn
 
 from frog_agents.inference.compiled import LEAST_TEMPERATURE
 from frog_agents.neural.checkpoint import Architecture
-from frog_envs import Game
+from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 
 MASKED = -1e9  # finite, so that probability times log-probability is 0 and not NaN
+OUTPUTS = ("logits", "values", "memory")
 
 
 class Network(nn.Module):
@@ -52,7 +54,12 @@ class Network(nn.Module):
 
     def masked(self, observations: Tensor, masks: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
         """What `forward` gives, with the logits of illegal actions pushed out of reach."""
-        logits, *others = self(observations, *memory)
+        inputs = [observations, *memory]
+        if is_built_in(type(self)):
+            logits, *others = self(*inputs)
+        else:  # it gets copies, which it may edit
+            shapes = [masks.shape, masks.shape[:1], *(each.shape for each in memory)]
+            logits, *others = require_shapes(self, self(*(each.clone() for each in inputs)), shapes)
         return torch.where(masks != 0, logits, MASKED), *others
 
 
@@ -104,6 +111,38 @@ class MoveRater(Network):
         """The masked logits and the values."""
         logits = torch.where(masks != 0, ratings / self.temperature.clamp(min=LEAST_TEMPERATURE), MASKED)
         return logits, (logits.softmax(1) * ratings).sum(1)
+
+
+def is_built_in(network_class: type) -> bool:
+    return network_class.__module__.startswith("frog_agents.")
+
+
+def label(network: nn.Module) -> str:
+    """What errors call it."""
+    return f"network {type(network).__qualname__}"
+
+
+def require_shapes(network: Network, outputs: Any, shapes: Sequence[tuple[int, ...]]) -> list[Tensor]:
+    """What `forward` gave, if that is tensors of these shapes. A single row may have been squeezed."""
+    names, is_several = OUTPUTS[: len(shapes)], isinstance(outputs, tuple | list)
+    if not is_several or len(outputs) != len(shapes):
+        found = f"{len(outputs)} values" if is_several else type(outputs).__name__
+        raise FrogError(f"{label(network)}: forward must return ({', '.join(names)}), not {found}")
+    checked = []
+    for name, output, shape in zip(names, outputs, shapes, strict=True):
+        if not isinstance(output, Tensor):
+            found = type(output).__name__
+            raise FrogError(f"{label(network)}: forward must give its {name} as a tensor, not {found}")
+        if output.shape == shape:
+            checked.append(output)
+        elif shape[0] == 1 and output.shape == shape[1:]:
+            checked.append(output[None])
+        else:
+            raise FrogError(
+                f"{label(network)}: forward gave {name} of shape {tuple(output.shape)} for {shape[0]} rows; "
+                f"it must be {tuple(shape)}"
+            )
+    return checked
 
 
 def dense(inputs: int, outputs: int, gain: float = 1.0) -> nn.Linear:

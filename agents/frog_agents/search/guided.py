@@ -45,7 +45,7 @@ class SearchAgent(PolicyAgent):
         return votes / VOTES, super().assess(observation)[1]
 
     def _choose(self, observations: Array, masks: Array) -> Array:
-        return self._search(observations, masks, self.policy.opinion(observations, masks))
+        return self._search(observations, masks, self.policy.opinion(observations, masks, rng=self._rng))
 
     def _search(self, observations: Array, masks: Array, opinion: Opinion) -> Array:
         searches = new_structs(search_kernels(self.game).Search, len(masks))
@@ -60,7 +60,7 @@ class SearchAgent(PolicyAgent):
                 *arrays,
             )
         else:
-            self._run(self.policy.opinion, len(masks), *arrays)
+            self._run(partial(self.policy.opinion, rng=self._rng), len(masks), *arrays)
         return searches["action"].copy()
 
     def _run(self, ask: Ask, at_once: int, searches: Array, positions: Array, *roots: Array) -> None:

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import frog_agents
 import frog_envs
 from frog_agents.neural import checkpoint
+from network_support import Gru, giving
 from scale_support import write_policy
 
 WITHOUT_TORCH = """
@@ -40,7 +42,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 )
 def test_onnxruntime_gives_the_policys_probabilities(frog, caplog, name, rules, options):
     pytest.importorskip("onnxscript")
-    from frog_agents.neural.export import positions
+    from frog_agents.neural.contract import positions
 
     game = frog_envs.load(name, **rules)
     policy = write_policy(Path("p.safetensors"), game, **options)
@@ -91,7 +93,6 @@ def test_an_outside_games_network_with_memory_is_exported_with_it(quick_frog, li
     import onnxruntime
 
     from frog_agents.neural.building import class_name, weights_of
-    from network_support import Gru
 
     game = frog_envs.load("liars_dice")
     content = checkpoint.to_bytes(game, checkpoint.Architecture(class_name(Gru), {}), weights_of(Gru(game)))
@@ -108,6 +109,22 @@ def test_an_outside_games_network_with_memory_is_exported_with_it(quick_frog, li
         agent.act(seen)
         for move in moves:
             state.play(move)
+
+
+@pytest.mark.parametrize(
+    ("outputs", "cause"),
+    [
+        (lambda a, v: (a.view(len(a), -1), v), r"batch of 1.*not len\(x\)"),
+        (lambda a, v: (a, v + torch.randn_like(v)), "differs from the policy.*in its value"),
+    ],
+)
+def test_a_model_that_is_not_the_network_for_every_batch_is_refused(outputs, cause):
+    pytest.importorskip("onnxscript")
+    from frog_agents.neural.export import to_onnx
+
+    game = frog_envs.load("mosquito_race")
+    with pytest.raises(frog_envs.FrogError, match=cause):
+        to_onnx(giving(outputs)(game).eval(), game)
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from frog_agents.neural import building, checkpoint
 from frog_envs import FrogError
 from frog_train.runs import run_folder
 from frog_train.selfplay.maskable import MaskableLearner
-from network_support import Plain, Zoo
+from network_support import Plain, Zoo, giving
 from training_support import briefly, weights
 
 RACE = frog_envs.load("mosquito_race")
@@ -94,14 +94,6 @@ def test_a_run_keeps_its_class_when_another_takes_the_name():
 
 def test_batch_normalisation_survives_a_rollout_of_one_game():
     assert frog_train.train(RACE, network=Zoo, **briefly(games=1, batch_size=1, steps=12)).steps == 12
-
-
-def giving(outputs):
-    class Wrong(Plain):
-        def forward(self, observations):
-            return outputs(*super().forward(observations))
-
-    return Wrong
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> None:
     import_extra("onnx", "onnx")
     # These load torch, which takes seconds.
     from frog_agents.neural.building import network_from
-    from frog_agents.neural.export import POSITIONS, to_onnx
+    from frog_agents.neural.contract import POSITIONS
+    from frog_agents.neural.export import to_onnx
 
     content, difference = to_onnx(network_from(saved, game), game, args.seed or 0)
     args.file.parent.mkdir(parents=True, exist_ok=True)

@@ -30,3 +30,14 @@ def using_threads(settings: TrainSettings) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextmanager
+def using_cudnn(is_allowed: bool) -> Iterator[None]:
+    """`torch.backends.cudnn.flags` would reset the caller's other flags."""
+    before = torch.backends.cudnn.enabled
+    torch.backends.cudnn.enabled = before and is_allowed
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.enabled = before

@@ -15,6 +15,7 @@ from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import SavedState
 from frog_train.selfplay.advantages import seat_advantages
 from frog_train.selfplay.games import SelfPlayGames
+from frog_train.selfplay.hardware import using_cudnn
 from frog_train.selfplay.losses import Figures, ppo_loss, sarsa_loss
 from frog_train.selfplay.optimisers import Optimisers, muon_and_adam
 from frog_train.selfplay.rollout import Rollout
@@ -148,7 +149,8 @@ class Learner(Trainee):
                 parts = np.array_split(self.rng.permutation(places), count)
             for part in filter(len, parts):
                 self.network.train(bool(np.ptp(part % known.shape[1])))  # batch norm needs two games
-                yield torch.from_numpy(part).to(self.device)
+                with using_cudnn(self.network.training):  # its RNNs give no gradients in evaluation mode
+                    yield torch.from_numpy(part).to(self.device)
         self.network.eval()
 
     def replay(self, rows: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,13 +1,10 @@
 """The algorithm `maskable_ppo`: sb3-contrib's MaskablePPO as it is, against frozen copies of itself."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-import numpy as np
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from frog_agents.gym.sb3 import make_sb3_vec_env
+from frog_agents.neural.isolation import seeded_numpy
 from frog_agents.neural.sb3_policy import NetworkPolicy
 from frog_envs import Batch, FrogError
 from frog_train.runs.recipe import Recipe
@@ -43,6 +40,8 @@ class MaskableLearner(Trainee):
             policy_kwargs={"network": self.network},
             device=self.device,
         )
+        # The network may edit what it is given, which is the rollout's own.
+        self.model.policy.mlp_extractor.register_forward_pre_hook(lambda _, inputs: inputs[0].clone())
         self.model.set_logger(Logger(None, []))  # or it would make a folder of its own
         self.optimisers = Optimisers(self.network, [self.model.policy.optimizer])
         self.restore(saved)
@@ -51,7 +50,7 @@ class MaskableLearner(Trainee):
 
     def learn(self, supervisor: Supervisor) -> None:
         while supervisor.goes_on():
-            with self.iteration(supervisor.progress), _seeded_numpy(self.new_seed()):
+            with self.iteration(supervisor.progress), seeded_numpy(self.new_seed()):  # for SB3's shuffles
                 losses = self._collect_and_update()
             self.require_sanity(losses, self._probe.observations, self._probe.masks)
             supervisor.log(losses)
@@ -74,14 +73,3 @@ class MaskableLearner(Trainee):
             "approx_kl": logged["train/approx_kl"],
             "clip_fraction": logged["train/clip_fraction"],
         }
-
-
-@contextmanager
-def _seeded_numpy(seed: int) -> Iterator[None]:
-    """SB3 shuffles with NumPy's global generator, which is the caller's."""
-    before = np.random.get_state()
-    np.random.seed(seed % 2**32)
-    try:
-        yield
-    finally:
-        np.random.set_state(before)

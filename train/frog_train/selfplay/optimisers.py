@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
+from frog_agents.neural.building import as_array
 from frog_agents.neural.network import Network
 from frog_envs.engine.structs import Array
 from frog_train.selfplay.muon import Muon
@@ -64,7 +65,7 @@ class Optimisers:
     def moments(self) -> dict[str, Array]:
         """The optimisers' state, named `weight/moment`."""
         return {
-            f"{name}/{moment}": tensor.cpu().numpy().copy()
+            f"{name}/{moment}": as_array(tensor)
             for name, weight in self._weights.items()
             for moment, tensor in self._owner[name].state.get(weight, {}).items()
         }
@@ -79,4 +80,6 @@ class Optimisers:
                 raise ValueError(f"{key} is of another algorithm's optimiser")
             # Only the fused Adam keeps its counts beside the weights.
             device = "cpu" if is_count and not owner.defaults.get("fused") else weight.device
-            owner.state[weight][moment] = torch.tensor(array, device=device)
+            owner.state[weight][moment] = torch.tensor(
+                array, dtype=None if is_count else weight.dtype, device=device
+            )

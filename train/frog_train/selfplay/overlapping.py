@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
+from frog_agents.neural.isolation import isolated
 from frog_envs.engine.structs import Array
 from frog_envs.engine.threads import limited_to
 from frog_train.selfplay.learner import Learner
@@ -18,7 +19,8 @@ class OverlappingLearner(Learner):
 
     def learn(self, supervisor: Supervisor) -> None:
         twin, budget = copy.copy(self), self.settings.steps or np.inf
-        twin.network, twin.rollout = copy.deepcopy(self.network), copy.deepcopy(self.rollout)
+        with isolated():
+            twin.network, twin.rollout = copy.deepcopy(self.network), copy.deepcopy(self.rollout)
         twin.rng = np.random.default_rng(self.new_seed())
         with ThreadPoolExecutor(1) as updater:
             while supervisor.goes_on():

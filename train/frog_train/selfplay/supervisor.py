@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from frog_agents.neural.agent import policy_agent
+from frog_agents.neural.isolation import isolated
 from frog_train.measure.evaluation import evaluate
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import MetricsLog
@@ -83,7 +84,8 @@ class Supervisor:
 
     def save(self) -> None:
         self._saved_at = self.seconds
-        state, policy = self.learner.state(self.seconds), self.learner.policy_bytes()
+        with isolated():  # copying from a GPU is work for it
+            state, policy = self.learner.state(self.seconds), self.learner.policy_bytes()
         run_folder.write_checkpoint(self.folder, state, policy)
 
     def _measurements_due(self) -> int:

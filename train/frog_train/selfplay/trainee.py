@@ -11,11 +11,13 @@ import numpy as np
 
 import frog_agents
 from frog_agents.agent import AgentLike
+from frog_agents.inference.compiled import NotFiniteError
 from frog_agents.loading import is_name
 from frog_agents.neural import building, checkpoint
 from frog_agents.neural.agent import consult, policy_agent
-from frog_agents.neural.building import load_weights, seeded_torch, weights_of
+from frog_agents.neural.building import load_weights, weights_of
 from frog_agents.neural.checkpoint import Architecture
+from frog_agents.neural.isolation import isolated
 from frog_agents.neural.network import MoveRater, Network
 from frog_agents.neural.pretrained import as_toml
 from frog_agents.spec import AgentSpec
@@ -27,6 +29,7 @@ from frog_train.runs.run_folder import Counters, SavedState
 from frog_train.runs.starting import SIZES, settings_of
 from frog_train.selfplay.hardware import choose_device
 from frog_train.selfplay.optimisers import Optimisers
+from frog_train.selfplay.rehearsal import rehearse
 
 if TYPE_CHECKING:
     from frog_train.selfplay.supervisor import Supervisor
@@ -48,6 +51,7 @@ class Trainee(ABC):
         self.recipe, self.game, self.settings = recipe, recipe.game, recipe.train
         self.device = choose_device(self.settings.device)
         self.network = _new_network(recipe)
+        rehearse(self.network, self.game, self.settings.seed, self.device)
         if self.settings.start_from and saved is None:
             _start_from(recipe, self.network)
         self.network.to(self.device)
@@ -73,32 +77,40 @@ class Trainee(ABC):
 
     @contextmanager
     def iteration(self, progress: float) -> Iterator[None]:
-        """One rollout and its update, with the schedules at `progress`, and torch seeded for dropout."""
+        """One rollout and its update, with the schedules at `progress`, and seeded for dropout."""
         settings = self.settings
-        if self.snapshots and self.steps >= (self.snapshots_taken + 1) * settings.snapshot_steps:
-            oldest = self.snapshots[self.snapshots_taken % len(self.snapshots)]
-            oldest.load_state_dict(self.network.state_dict())
-            self.snapshots_taken += 1
         self.learning_rate = settings.learning_rate * (1 - progress)
         self.entropy_weight = settings.entropy + (settings.final_entropy - settings.entropy) * progress
         self.optimisers.set_learning_rate(self.learning_rate)
         seed = np.random.SeedSequence([settings.seed, self.steps]).generate_state(1)
-        with seeded_torch(int(seed[0]), self.device):
+        with isolated(int(seed[0]), self.device), self._finite():
+            if self.snapshots and self.steps >= (self.snapshots_taken + 1) * settings.snapshot_steps:
+                oldest = self.snapshots[self.snapshots_taken % len(self.snapshots)]
+                oldest.load_state_dict(self.network.state_dict())
+                self.snapshots_taken += 1
             yield
 
     def require_sanity(self, losses: Mapping[str, float], observations: Array, masks: Array) -> None:
         rows, size = min(len(masks), 16), self.network.memory_size
         memory = [np.zeros((rows, size), np.float32)] if size else []
-        outputs = consult(self.network, observations[:rows], masks[:rows], *memory)
-        if not (
-            all((weight.abs() < WILD_WEIGHT).all() for weight in self.network.parameters())
-            and all(np.isfinite(each).all() for each in (np.array([*losses.values()]), *outputs))
-            and (abs(outputs[1]) < WILD_VALUE).all()
-        ):
-            raise self.diverged()
+        with isolated(0, self.device), self._finite():
+            values = consult(self.network, observations[:rows], masks[:rows], *memory)[1]
+            if not (
+                all((weight.abs() < WILD_WEIGHT).all() for weight in self.network.parameters())
+                and np.isfinite([*losses.values()]).all()
+                and (abs(values) < WILD_VALUE).all()
+            ):
+                raise self.diverged()
 
-    def diverged(self) -> DivergedError:
-        return DivergedError(f"training diverged at step {self.steps:,}; try a lower learning_rate")
+    @contextmanager
+    def _finite(self) -> Iterator[None]:
+        try:
+            yield
+        except NotFiniteError as error:
+            raise self.diverged(f": {error}") from None
+
+    def diverged(self, sign: str = "") -> DivergedError:
+        return DivergedError(f"training diverged at step {self.steps:,}{sign}; try a lower learning_rate")
 
     def policy_bytes(self) -> bytes:
         return checkpoint.to_bytes(self.game, self.network.architecture, weights_of(self.network))

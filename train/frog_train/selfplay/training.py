@@ -11,14 +11,15 @@ import frog_agents
 from frog_agents.games.interface import has_script
 from frog_agents.neural import checkpoint
 from frog_agents.neural.agent import policy_agent
-from frog_agents.neural.building import load_weights, new_network, weights_of
+from frog_agents.neural.building import network_from, weights_of
+from frog_agents.neural.isolation import isolated
 from frog_envs import FrogError
 from frog_envs.printing import command_line
 from frog_train.measure.evaluation import Evaluation, evaluate
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.moving import with_agents_found, with_full_paths
-from frog_train.runs.recipe import Recipe, recipe_from, with_budget
+from frog_train.runs.recipe import Recipe, TrainSettings, recipe_from, with_budget
 from frog_train.selfplay.hardware import using_threads
 from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.overlapping import OverlappingLearner
@@ -66,9 +67,7 @@ class Run:
             return frog_agents.load(self._full_path, game, seed)
         # The very class that was trained: a notebook may have given its name to another since.
         saved = checkpoint.read(self._full_path / checkpoint.FILE_NAME, game)
-        network = new_network(game, saved.network, 0, network_class)
-        load_weights(network, saved.weights)
-        return policy_agent(game, seed, network)
+        return policy_agent(game, seed, network_from(saved, game, network_class))
 
 
 def train(recipe: Recipe, out: Path | None = None, on_status: OnStatus = lambda status: None) -> Run:
@@ -133,16 +132,19 @@ def _extended(recipe: Recipe, done: run_folder.Counters, steps: int | None, minu
     return _changed(recipe, {name: spent[name] + getattr(checked, name) for name in more})
 
 
-def _ready(recipe: Recipe, saved: run_folder.SavedState | None) -> Trainee:
-    """A learner with everything that it calls compiled, so that its clock counts training alone."""
-    if recipe.train.algorithm == "maskable_ppo":
+def _learner_class(settings: TrainSettings) -> type[Trainee]:
+    if settings.algorithm == "maskable_ppo":
         from frog_train.selfplay.maskable import MaskableLearner  # SB3 takes a second to load
 
-        learner: Trainee = MaskableLearner(recipe, saved)
-    elif recipe.train.algorithm == "sarsa" and recipe.train.threads > 1:
-        learner = OverlappingLearner(recipe, saved)
-    else:
-        learner = Learner(recipe, saved)
+        return MaskableLearner
+    takes_threads = settings.threads > 1 and not settings.device.startswith("mps")  # it crashes under two
+    return OverlappingLearner if settings.algorithm == "sarsa" and takes_threads else Learner
+
+
+def _ready(recipe: Recipe, saved: run_folder.SavedState | None) -> Trainee:
+    """A learner with everything that it calls compiled, so that its clock counts training alone."""
+    with isolated():
+        learner = _learner_class(recipe.train)(recipe, saved)
     game, agent = recipe.game, policy_agent(recipe.game, 0, learner.network)
     for opponent in dict.fromkeys([recipe.train.baseline, *recipe.train.opponents]):
         evaluate(game, agent, recipe.agent(opponent), games=game.players)
@@ -162,6 +164,7 @@ def _run(learner: Trainee, folder: Path, seconds: float, on_status: OnStatus) ->
     return Run(folder, recipe, learner.steps, supervisor.seconds, signal, metrics, {}, full_path)
 
 
+@isolated()
 def _is_stored(learner: Trainee, folder: Path) -> bool:
     """A finished run's policy must keep its bytes, by which sweeps and results know it."""
     try:

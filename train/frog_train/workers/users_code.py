@@ -21,6 +21,7 @@ from frog_envs.errors import shown
 from frog_envs.importing import import_users
 
 _MAIN = "__main__"  # a script or a notebook, which no other process can import
+_SCRIPTS = {_MAIN, "__mp_main__"}  # the second is its name in a worker that `multiprocessing` spawned
 # What a game's module may give its agents, besides compiled functions.
 _FOR_AGENTS = (
     *("prepare", "EXPLORATION", "VISITS_TO_EXPAND", "TRUST_IN_EXPERT"),
@@ -70,9 +71,9 @@ def gather(game: Game, networks: Iterable[type] = (), factories: Iterable[str] =
     """All that is the user's in a game, in network classes and in `MODULE:NAME`s of `python:` agents."""
     networks, factories, main = list(networks), list(factories), vars(sys.modules[_MAIN])
     homes = _homes_of(game)
-    members = _members_in_main(game) if _MAIN in homes else {}
+    members = _members_in_main(game) if _SCRIPTS & homes else {}
     for module, _, name in (each.partition(":") for each in factories):
-        if module == _MAIN and (first := name.partition(".")[0]) in main:
+        if module in _SCRIPTS and (first := name.partition(".")[0]) in main:
             members[first] = main[first]
     modules = {
         *homes,
@@ -82,7 +83,7 @@ def gather(game: Game, networks: Iterable[type] = (), factories: Iterable[str] =
     classes = (*([type(game)] if homes else []), *networks)
     return UsersCode(
         tuple((name, source) for name in sorted(modules) if (source := _source_of(name))),
-        tuple(sorted(homes - {_MAIN})),
+        tuple(sorted(homes - _SCRIPTS)),
         _by_value((members, classes)),
         classes,
     )
@@ -109,7 +110,7 @@ def _members_in_main(game: Game) -> dict[str, Any]:
 
 
 def _source_of(module: str) -> bytes | None:
-    if not module.isidentifier() or module == _MAIN or module in sys.stdlib_module_names:
+    if not module.isidentifier() or module in _SCRIPTS or module in sys.stdlib_module_names:
         return None
     spec = getattr(sys.modules.get(module), "__spec__", None) or importlib.machinery.PathFinder.find_spec(
         module, [*sys.path, str(Path.cwd())]
@@ -149,6 +150,8 @@ def _install(code: UsersCode) -> list[type]:
 def _by_value(value: Any) -> bytes:
     """A pickle that holds the very code of any class or function that a worker could not import."""
     content = io.BytesIO()
+    if (script := sys.modules[_MAIN]).__name__ in _SCRIPTS - {_MAIN}:
+        cloudpickle.register_pickle_by_value(script)
     try:
         _Pickler(content).dump(value)
     except (pickle.PicklingError, TypeError, AttributeError, ValueError) as error:
@@ -161,7 +164,7 @@ def _by_value(value: Any) -> bytes:
 class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         """Numba would copy a compiled function, and lose its cache, even where it can be imported."""
-        if is_jitted(value) and (module := value.py_func.__module__) != _MAIN:
+        if is_jitted(value) and (module := value.py_func.__module__) not in _SCRIPTS:
             name = value.py_func.__name__
             if getattr(sys.modules.get(module), name, None) is value:
                 return _imported, (module, name)

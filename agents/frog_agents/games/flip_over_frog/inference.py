@@ -1,5 +1,6 @@
 """The network of `network.py` in compiled code."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +18,14 @@ from frog_agents.games.flip_over_frog.constants import (
     new_board,
     new_lanes,
 )
-from frog_agents.inference.compiled import LEAST_TEMPERATURE, CompiledNetwork, Weights, softmax
+from frog_agents.games.flip_over_frog.endgame import can_solve
+from frog_agents.inference.compiled import (
+    LEAST_TEMPERATURE,
+    CompiledNetwork,
+    NotFiniteError,
+    Weights,
+    softmax,
+)
 from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, dot, layer, layer_on_lanes, padded, stack
 from frog_agents.inference.lanes import LANES
 from frog_agents.scripts.agents import impossible
@@ -33,6 +41,7 @@ from frog_envs.games.flip_over_frog.position import MAX_COLOURS, Position, Setup
 CLUES_IN, GUESS_OUT, TABLE_IN, OWN_IN, RIVAL_IN, BACKING_IN, CHANCE_OUT, FIRST_HIDDEN = range(8)
 # The planes of scratch space, by move and unit. BIASES is by rival colour, and each of those has a PAIRS.
 ZEROS, BIASES, LEFT, RIGHT, PAIRS = range(5)
+DONE, IMPOSSIBLE, NOT_FINITE = range(3)  # how `evaluate` ends
 
 
 class CompiledFrogNetwork(CompiledNetwork):
@@ -87,8 +96,33 @@ class CompiledFrogNetwork(CompiledNetwork):
 
     def _run(self, scratch: Any, *arrays: Array) -> None:
         setups = self.game.engine.setups
-        if not evaluate(setups, self.planes, self.shapes, self.sharpness, *self.lists, *scratch, *arrays):
-            raise impossible(self.game)
+        ending = evaluate(setups, self.planes, self.shapes, self.sharpness, *self.lists, *scratch, *arrays)
+        if ending != DONE:
+            raise impossible(self.game) if ending == IMPOSSIBLE else NotFiniteError.of()
+
+
+def refit(
+    game: Game, trained: Game, options: Mapping[str, Any], weights: Mapping[str, Array]
+) -> Mapping[str, Array]:
+    """A colour's last count, the solved deal's, exists only under rules that can be solved.
+
+    It is 0 until a deal is solved. So rules that lack it drop its weights, and rules that add it ignore it.
+    """
+    if not options.get("lookahead") or can_solve(game) == can_solve(trained):
+        return weights
+    size, refitted = len(count_units(trained, True)[1]), dict(weights)
+    # By layer, the columns at which a colour's counts end.
+    for name, ends in {
+        "own_in": [size],
+        "rival_in": [size],
+        "clues_in": [CLUES + size, CLUES + 2 * size],
+    }.items():
+        matrix = weights.get(f"{name}.weight", np.empty(0))
+        if matrix.ndim == 2 and matrix.shape[1] >= ends[-1]:  # or else loading says what is wrong
+            refitted[f"{name}.weight"] = (
+                np.insert(matrix, ends, 0, 1) if can_solve(game) else np.delete(matrix, np.array(ends) - 1, 1)
+            )
+    return refitted
 
 
 @compiled
@@ -231,8 +265,8 @@ def evaluate(
     ratings: Array,
     guesses: Array,
     secrets: Array,
-) -> bool:
-    """Returns False at an observation that no game could give. Loose arrays pass faster than tuples."""
+) -> int:
+    """It stops at an observation that no game could give. Loose arrays pass faster than tuples."""
     setup, position, zeros, legal = setups[0], positions[0], numbers[0], numbers[1]
     chances, in_hindsight, reads_table = amounts[0], amounts[1], shapes[CLUES_IN, 0] > CLUES
     for row in range(len(seen)):
@@ -241,7 +275,7 @@ def evaluate(
             inside += (seen[row, index] >= 0) & (seen[row, index] <= 1)
         clear(position)
         if inside < seen.shape[1] or not belief.recall(setup, seen[row], position, generators[0]):
-            return False
+            return IMPOSSIBLE
         for action in range(masks.shape[1]):
             legal[count], rated[action] = action, 0
             count += masks[row, action] != 0
@@ -292,7 +326,9 @@ def evaluate(
             for action in legal[:count]:
                 rated[action] = (setup.players * in_hindsight[action] - 1) / (setup.players - 1)
         values[row] = dot(rated, probabilities[row], masks.shape[1])
-    return True
+        if not np.isfinite(values[row]):  # every rating and guess has gone into it
+            return NOT_FINITE
+    return DONE
 
 
 COMPILED_NETWORK = CompiledFrogNetwork

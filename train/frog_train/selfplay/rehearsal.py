@@ -1,0 +1,60 @@
+"""Finds out before training whether a user's network can be trained, saved and opened again."""
+
+from contextlib import suppress
+
+import numpy as np
+import safetensors.numpy
+import torch
+
+from frog_agents.inference.compiled import NotFiniteError
+from frog_agents.neural import checkpoint
+from frog_agents.neural.building import load_weights, new_network, weights_of
+from frog_agents.neural.contract import admit, blaming, plays_alike, trial_rows
+from frog_agents.neural.isolation import isolated
+from frog_agents.neural.network import Network, is_built_in, label
+from frog_envs import FrogError, Game
+
+NUDGE = 0.02  # about what a few gradient steps move a weight by
+
+
+def rehearse(network: Network, game: Game, seed: int, device: torch.device) -> None:
+    """It all happens to a double, built as `network` was, so the training is the same without it."""
+    if is_built_in(type(network)):
+        return
+    with isolated(seed, device):
+        double = new_network(game, network.architecture, seed, type(network)).to(device)
+        admit(double, game)
+        with blaming(f"{label(network)}: a gradient step"):
+            _mimic_training(double, game, device)
+        with blaming(f"{label(network)}: saving and opening it"):
+            opened = _saved_and_opened(double, game).to(device)
+        with suppress(NotFiniteError):  # the nudge is blind, and training may never go that way
+            admit(double, game)
+            if plays_alike(double, double, game) and not plays_alike(double, opened, game):
+                raise FrogError(
+                    f"{label(network)} gives other outputs once it is saved and opened again: a tensor that "
+                    "is random, or that training changes, must be a parameter or go through register_buffer, "
+                    "and a list of layers must be an nn.ModuleList"
+                )
+
+
+def _mimic_training(network: Network, game: Game, device: torch.device) -> None:
+    """Every weight moves, since a layer that starts at zero hides the faults of those before it."""
+    rows = (torch.tensor(each, device=device) for each in trial_rows(game, network.memory_size))
+    network.train()
+    logits, values, *_ = network.masked(*rows)
+    (logits.softmax(1).square().sum() + values.sum()).backward()
+    with torch.no_grad():
+        for weight in network.parameters():
+            if weight.requires_grad:
+                weight += NUDGE * torch.randn_like(weight)
+    network.eval()
+
+
+def _saved_and_opened(network: Network, game: Game) -> Network:
+    weights = safetensors.numpy.load(checkpoint.to_bytes(game, network.architecture, weights_of(network)))
+    if spoilt := [name for name, array in weights.items() if np.isnan(array).any()]:
+        raise FrogError(f"{label(network)} cannot be saved: its {', '.join(spoilt)} holds NaN")
+    opened = new_network(game, network.architecture, 0, type(network))
+    load_weights(opened, weights)
+    return opened
