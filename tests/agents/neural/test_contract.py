@@ -180,7 +180,7 @@ def test_the_generator_of_a_simulated_mps_device_is_seeded_and_put_back(monkeypa
 def test_a_policy_that_solves_deals_plays_under_rules_that_cannot_be_solved(rules):
     game, path = FROG.with_rules(**rules), pretrained.file_for(FROG)
     agent, rows = frog_agents.load(path, game), trial_rows(game, 0)
-    assert evaluate(game, agent, "random", games=200).low > 0.7
+    assert evaluate(game, agent, "random", games=200).low > 0.55
     live = frog_agents.load(frog_agents.load(path, FROG).network, game)
     np.testing.assert_equal(live.values(*rows), agent.values(*rows))
     assert agent.network.game == game

@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -106,6 +108,15 @@ def test_a_registered_version_is_known_by_name_on_a_worker(worker, liars_dice):
     Second.__module__ = "liars_dice"  # as if made by a function there, so that nothing can import it
     found = "__import__('frog_envs').load('liars_dice_v1').id"
     assert list(spread(worker, eval, [found], code=gather(Second({})))) == [(0, "liars_dice_v1")]
+
+
+def test_a_class_from_a_spawned_script_is_sent_whole(worker, monkeypatch):
+    script = ModuleType("__mp_main__")
+    exec("class Mine: answer = 42", vars(script))
+    for name in ("__main__", "__mp_main__"):
+        monkeypatch.setitem(sys.modules, name, script)
+    code = gather(frog_envs.load("mosquito_race"), [script.Mine])
+    assert list(spread(worker, attrgetter("answer"), [script.Mine], code=code)) == [(0, 42)]
 
 
 def test_code_that_a_worker_lacks_is_named(worker):

@@ -47,7 +47,7 @@ def _mimic_training(network: Network, game: Game, device: torch.device) -> None:
     with torch.no_grad():
         for weight in network.parameters():
             if weight.requires_grad:
-                weight += NUDGE * torch.randn_like(weight)
+                weight.add_(NUDGE * torch.randn_like(weight))
     network.eval()
 
 
