@@ -55,6 +55,7 @@ class Game:
     modules: ClassVar[Sequence[ModuleType]] = ()  # hold the structs and rules; by default the class's own
     agents: ClassVar[str | None] = None  # the module with its scripts and network; by default the class's own
     guide: ClassVar[str | None] = None  # "MODULE:NAME" of its words and controls in `frog_play`
+    ends_face_up: ClassVar[bool] = False  # its last description and drawing show secrets, on purpose
     options: Any
 
     def __init_subclass__(cls, **keywords: Any) -> None:

@@ -61,6 +61,8 @@ def _first_difference(one: State, other: State, seat: int) -> str:
         return f"observation at {entry_name(one, entry)}"
     if (seen["action_mask"] != again["action_mask"]).any():
         return "mask"
+    if one.is_over and one.game.ends_face_up:
+        return ""
     views: dict[str, Callable[[State, int], str]] = {"description": State.describe}
     if one.is_over or len(one.steps()) < _SLOW_EVERY or len(one.steps()) % _SLOW_EVERY == 0:
         if one.history_for(seat) != other.history_for(seat):

@@ -125,6 +125,17 @@ def test_check_names_the_fault_and_no_other(fault, check, words):
     assert found.check == check and words in found.problem
 
 
+def test_only_a_game_that_says_so_may_describe_secrets_at_the_end(monkeypatch):
+    def describe(game, position, seat):
+        return f"card {position.card}" if position.player == OVER else ""
+
+    monkeypatch.setattr(Quirky, "describe", describe)
+    with pytest.raises(CheckError, match="seat 1 is shown a secret: its description"):
+        frog_envs.check(quirky(), games=30)
+    monkeypatch.setattr(Quirky, "ends_face_up", True)
+    assert frog_envs.check(quirky(), games=30).cases["secrets"]
+
+
 @pytest.mark.parametrize(
     ("member", "given"),
     [

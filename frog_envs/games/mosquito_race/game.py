@@ -19,6 +19,7 @@ class MosquitoRace(Game):
     modules = (rule_options, rules, observation)
     agents = "frog_agents.games.mosquito_race"
     guide = "frog_play.guides.mosquito_race:GUIDE"
+    ends_face_up = True  # the hands are shown, though not the order of the draws
 
     def move_names(self) -> list[str]:
         return names.moves(self.options)
