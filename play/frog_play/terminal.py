@@ -1,11 +1,10 @@
 """Playing a game, and stepping through one, as text."""
 
-import difflib
 import re
 
 from frog_agents.agent import ForfeitError
 from frog_envs import FrogError, IllegalMoveError, State
-from frog_envs.errors import shown
+from frog_envs.errors import close_name, shown
 from frog_envs.printing import printable
 from frog_play import console
 from frog_play.guides import rules_of
@@ -88,8 +87,8 @@ def _ask_move(table: Table) -> str | None:
         elif word in ("", "help", "?"):
             print(HOW_TO_ANSWER)
         else:
-            nearest = difflib.get_close_matches(answer[:200].lower(), [*moves, "hint", "rules", "quit"], n=1)
-            guess = f" Did you mean {nearest[0]!r}?" if nearest and number is None else ""
+            nearest = close_name(answer, [*moves, "hint", "rules", "quit"])
+            guess = f" Did you mean {nearest!r}?" if nearest and number is None else ""
             print(f"{shown(answer)} is not a legal move.{guess} Type a name, or 1 to {len(moves)}.")
     return None
 
