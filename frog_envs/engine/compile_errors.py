@@ -3,7 +3,8 @@
 import dis
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from frog_envs.errors import FrogError
@@ -15,27 +16,24 @@ class CompileError(FrogError):
     """A function is written in Python that numba cannot compile."""
 
 
-def explain_failures(dispatcher: Any) -> None:
-    """Make a call from Python that cannot be compiled raise a `CompileError`."""
-    compile_one: Callable[[Any], Any] = dispatcher.compile
-    compile_call: Callable[..., Any] = dispatcher._compile_for_args  # noqa: SLF001
+@contextmanager
+def noting_failures(function: Any) -> Iterator[None]:
+    """Around one function's compilation. It only notes, since numba may try again with other types."""
+    try:
+        yield
+    except Exception as error:
+        vars(_failures).setdefault("innermost", _worded(function, error))
+        raise
 
-    def noting(signature: Any) -> Any:
-        try:
-            return compile_one(signature)
-        except Exception as error:
-            # Only noted, since numba may yet try the caller again with other types.
-            vars(_failures).setdefault("innermost", _worded(dispatcher.py_func, error))
-            raise
 
-    def explaining(*arguments: Any, **keywords: Any) -> Any:
-        vars(_failures).clear()
-        try:
-            return compile_call(*arguments, **keywords)
-        except Exception as error:
-            raise CompileError(getattr(_failures, "innermost", _worded(dispatcher.py_func, error))) from error
-
-    dispatcher.compile, dispatcher._compile_for_args = noting, explaining  # noqa: SLF001
+@contextmanager
+def explaining_failures(function: Any) -> Iterator[None]:
+    """Around a call from Python: if it cannot be compiled, raise a `CompileError`."""
+    vars(_failures).clear()
+    try:
+        yield
+    except Exception as error:
+        raise CompileError(getattr(_failures, "innermost", _worded(function, error))) from error
 
 
 def _worded(function: Any, error: Exception) -> str:

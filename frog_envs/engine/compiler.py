@@ -5,10 +5,8 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
-
-from frog_envs.engine.cache import CodeCache, cache_folder, numba_config
-from frog_envs.engine.compile_errors import explain_failures
+from frog_envs.engine.cache import cache_folder, numba_config
+from frog_envs.engine.dispatch import CompiledFunction
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,12 +32,9 @@ def compile_with(function: F, **options: Any) -> F:
         return function
     if function.__globals__.get("__check_bounds__") and not options.get("parallel"):
         options.update(boundscheck=True, forceinline=False)
-    options.update(nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    dispatcher: Any = numba.njit(**options)(function)
+    options.update(nopython=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     cache_folder()  # settled now, before the program can change its working folder
-    dispatcher._cache = CodeCache(function, options)  # noqa: SLF001
-    explain_failures(dispatcher)
-    return cast(F, dispatcher)
+    return cast(F, CompiledFunction(function, {}, options))
 
 
 def specialise(module_name: str, label: str, **modules: Any) -> Any:

@@ -4,6 +4,7 @@ Numba itself notices edits only in a function's own file. This follows the names
 other files and notebook cells too.
 """
 
+import dis
 import hashlib
 import inspect
 import sys
@@ -25,16 +26,25 @@ def fingerprint(function: Any) -> str:
     if function not in _known:
         _known[function] = "recursive"
         names = names_in(function.__code__)
-        scope = function.__globals__
         parts = [
             function.__module__,
             _of_code(function.__code__),
             _of_value(function.__defaults__, names),
-            *(_of_value(cell.cell_contents, names) for cell in function.__closure__ or ()),
-            *(f"{name}={_of_value(scope[name], names)}" for name in names if name in scope),
+            *(f"{name}={_of_value(value, names)}" for name, value in _values_read(function).items()),
         ]
         _known[function] = digest(*parts)
     return _known[function]
+
+
+@cache
+def callees(function: Any) -> frozenset[Any]:
+    """The compiled functions that a function names, in its own scope or as members of a module."""
+    values, names = list(_values_read(function).values()), names_in(function.__code__)
+    for value in values:  # which grows
+        if isinstance(value, ModuleType) and not is_library(value):
+            members = (vars(value)[name] for name in names if name in vars(value))
+            values += [each for each in members if not any(each is known for known in values)]
+    return frozenset(filter(is_jitted, values))
 
 
 def digest(*parts: object) -> str:
@@ -51,6 +61,21 @@ def is_library(value: Any) -> bool:
     """Whether a module, class or function is part of Python, NumPy or numba, which nobody edits."""
     name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None) or ""
     return name.partition(".")[0] in _LIBRARIES
+
+
+def _values_read(function: Any) -> dict[str, Any]:
+    """Its globals and its closure. An attribute that shares a global's name is none of them."""
+    code, scope = function.__code__, function.__globals__
+    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+    read = {name: scope[name] for name in _globals_in(code) if name in scope}
+    return read | {name: cell.cell_contents for name, cell in cells}
+
+
+@cache
+def _globals_in(code: CodeType) -> list[str]:
+    own = (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
+    inner = (name for each in code.co_consts if isinstance(each, CodeType) for name in _globals_in(each))
+    return sorted({*own, *inner})
 
 
 def _of_code(code: CodeType) -> str:

@@ -19,8 +19,9 @@ from frog_agents.luck import fitting
 from frog_agents.luck.features import Scaling, features
 from frog_agents.luck.values import ValueFunction
 from frog_envs import FrogError, Game
-from frog_envs.engine.cache import announce, cache_folder
+from frog_envs.engine.cache import cache_folder
 from frog_envs.engine.fingerprint import digest, fingerprint
+from frog_envs.engine.progress import announce
 from frog_envs.files import write_atomically
 from frog_envs.game import require_game
 

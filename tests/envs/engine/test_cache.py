@@ -1,49 +1,17 @@
 """The compile cache, tried on a tiny package that compiles in a moment."""
 
-import importlib
+import re
 import shutil
-import sys
 
 import numba
 import pytest
 
 from envs_support import run_python
 from frog_envs.engine import cache
+from frog_envs.engine.fingerprint import fingerprint
 
-KERNELS = """
-from frog_envs.engine.compiler import compiled
-from frog_toy.constants import STEP
-
-@compiled
-def stepped(number):
-    return number + STEP
-
-@compiled
-def doubled(number):
-    return 2 * number
-"""
 COMPILING = "frog-envs: compiling; later runs reuse the result\n"
 CACHE_VARIABLES = ("FROG_CACHE_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "LOCALAPPDATA")
-
-
-def forget_toy():
-    for module in [module for module in sys.modules if module.startswith("frog_toy")]:
-        del sys.modules[module]
-    cache.cache_folder.cache_clear()
-    cache.announce.cache_clear()
-
-
-@pytest.fixture
-def load_toy(tmp_path, monkeypatch):
-    """Imports the tiny package as a new process would."""
-    (tmp_path / "frog_toy").mkdir()
-    for name, source in {"__init__": "", "constants": "STEP = 1", "kernels": KERNELS}.items():
-        (tmp_path / "frog_toy" / f"{name}.py").write_text(source)
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.setenv("FROG_CACHE_DIR", str(tmp_path / "cache"))
-    yield lambda: forget_toy() or importlib.import_module("frog_toy.kernels")
-    forget_toy()
 
 
 def test_compiling_is_announced_once_on_standard_error_and_then_reused(load_toy, capsys):
@@ -157,8 +125,46 @@ def test_an_edit_is_seen_however_it_is_imported(load_toy, tmp_path, imports, ste
 
 def test_an_edit_that_changes_no_code_compiles_nothing(load_toy, tmp_path, capsys):
     load_toy().stepped(1)
-    (tmp_path / "frog_toy" / "kernels.py").write_text(f"# a remark\n{KERNELS.replace('2 *', '3 *')}")
+    file = tmp_path / "frog_toy" / "kernels.py"
+    file.write_text(f"# a remark\n{file.read_text().replace('2 *', '3 *')}")
     capsys.readouterr()
     toy = load_toy()
     assert (toy.stepped(1), capsys.readouterr().err) == (2, "")
     assert toy.doubled(1) == 3
+
+
+@pytest.mark.parametrize("setting", ["OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "BOUNDSCHECK"])
+def test_code_made_under_other_settings_is_not_reused(load_toy, monkeypatch, setting):
+    load_toy().stepped(1)
+    usual = getattr(numba.config, setting)
+    monkeypatch.setattr(numba.config, setting, type(usual)(0) if usual else 1)
+    toy = load_toy()
+    assert toy.stepped(1) == 2
+    assert not toy.stepped.stats.cache_hits
+
+
+def test_every_setting_of_numbas_is_in_the_key_or_known_not_to_change_code():
+    harmless = (
+        "CUDA|DUMP|DEBUG_PRINT|CACHE|THREAD|WARN|PROFIL|TYPEINFER|^IS_|^DEBUG$|DEBUG_FRONTEND|TRACE|HELP|COLOR|"
+        "DEBUG_ARRAY_OPT_STATS|DEBUG_INLINE_CLOSURE|PARALLEL_DIAGNOSTICS|LLVM_PASS_TIMINGS|DEVELOPER_MODE|"
+        "ANNOTATE|DIFF_IR|HTML|GDB_BINARY|JIT_COVERAGE|ENABLE_SYS_MONITORING|NRT_STATS|DISABLE_JIT|PYVERSION|"
+        "MACHINE_BITS|USE_LLVMLITE_MEMORY_MANAGER"
+    )
+    keyed = (*cache.CODE_SETTINGS, "CPU_NAME", "CPU_FEATURES", "ENABLE_AVX", "DISABLE_INTEL_SVML")
+    settings = [name for name in vars(numba.config) if name.isupper() and not name.startswith("_")]
+    assert [name for name in settings if name not in keyed and not re.search(harmless, name)] == []
+
+
+def test_a_functions_key_does_not_depend_on_what_was_compiled_before_it(load_toy):
+    first = load_toy("""
+        @compiled
+        def length(numbers):
+            return numbers.size
+
+        @compiled
+        def size(numbers):
+            return length(numbers)
+    """)
+    second = load_toy()
+    fingerprint(first.size.py_func)
+    assert fingerprint(first.length.py_func) == fingerprint(second.length.py_func)
