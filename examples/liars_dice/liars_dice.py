@@ -172,7 +172,7 @@ def headline(scene: layout.Scene, made: list[int]) -> str:
     claim = f"{quantity + 1} {'dice show' if quantity else 'die shows'} a {face + 1}"
     if not scene.is_over:
         return f"The bid: {claim}"
-    return f"{'False' if scene.position.winner == len(made) % 2 else 'True'} that {claim}"
+    return f"{'A lie' if scene.position.winner == len(made) % 2 else 'True'}: {claim}"
 
 
 def holding(scene: layout.Scene, seat: int) -> layout.Holding:

@@ -18,6 +18,7 @@ from browser_support import (
     start,
     wait_for,
 )
+from frog_envs.engine import progress
 from frog_envs.records import read_records
 from frog_play.guides import Guide
 from frog_play.hints import Adviser
@@ -185,6 +186,17 @@ def test_trips_back_and_forward_during_a_long_think_hang_nothing(own_agents, vis
     assert settled(page) == "move" and len(room.story.frames) == 2
 
 
+def test_compiling_is_shown_while_the_page_waits(own_agents, visit, monkeypatch):
+    page = visit(guests=["python:table_guests:Slow"])
+    start(page, agent="guest-0", seat="1")
+    compiling = progress.Compilation("rules.play_move", "optimising", 0.7)
+    monkeypatch.setattr("frog_play.web.progress.compilation", lambda: compiling)
+    wait_for(page, "#progress:has-text('Compiling rules.play_move'):has-text('70%')")
+    own_agents.may_go_on.set()
+    assert settled(page) == "move"
+    page.wait_for_selector("#progress", state="hidden")
+
+
 def test_a_late_hint_never_replaces_a_pick(visit, monkeypatch):
     may_answer, hint = threading.Event(), Adviser.hint
     monkeypatch.setattr(Adviser, "hint", lambda *given: may_answer.wait(60) and hint(*given))
@@ -264,7 +276,7 @@ def test_liars_dice_is_played_on_its_drawing(visit, liars_dice):
     assert "The bid: 1 die shows a 4" in page.text_content("#board") and "?" in page.text_content("#board")
     assert page.locator(".legal").count() == 9  # eight higher bids, and the call
     page.click("[data-target=liar]")
-    assert settled(page) == "ended" and "False that 1 die shows a 4" in page.text_content("#board")
+    assert settled(page) == "ended" and "A lie: 1 die shows a 4" in page.text_content("#board")
     assert page.inner_text("#status") == "You won. Scores: You (1), random (0)."
 
 

@@ -171,7 +171,8 @@ def test_a_slow_review_shows_its_progress_and_the_graph_starts_with_the_person(v
     wait_for(page, "#progress:has-text('Learning to value positions'):has-text('25%')")
     may_end.set()
     wait_for(page, "#graph polyline")
-    assert page.is_hidden("#progress") and page.lobby.progress.to_json() == {"work": []}
+    page.wait_for_selector("#progress", state="hidden")
+    assert page.lobby.progress.to_json() == {"work": []}
     press(page, "#last")
     settled(page)
     end = record.replay()

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from frog_envs.engine.progress import compilation
+
 
 class Work(NamedTuple):
     what: str
-    done: float | None  # from 0 to 1, or None where the end cannot be foreseen
+    done: float  # from 0 to 1
 
 
 class Progress:
@@ -17,11 +19,11 @@ class Progress:
         self._under_way: dict[object, Work] = {}
 
     @contextmanager
-    def of(self, what: str) -> Iterator[Callable[[float | None], None]]:
+    def of(self, what: str) -> Iterator[Callable[[float], None]]:
         """Gives a function that reports how much is done. Work that never calls it is never listed."""
         key = object()
 
-        def report(done: float | None) -> None:
+        def report(done: float) -> None:
             self._under_way[key] = Work(what, done)
 
         try:
@@ -30,5 +32,9 @@ class Progress:
             self._under_way.pop(key, None)
 
     def to_json(self) -> dict[str, Any]:
-        """In the order in which it began."""
-        return {"work": [work._asdict() for work in self._under_way.copy().values()]}
+        """In the order in which it began. Compiling comes last, since other work waits for it."""
+        under_way = [work for work in self._under_way.copy().values() if work.done < 1]
+        if compiling := compilation():
+            what = f"Compiling {compiling.function}, which later runs reuse"
+            under_way.append(Work(what, compiling.fraction))
+        return {"work": [work._asdict() for work in under_way]}

@@ -184,11 +184,12 @@ class Room:
         if table.awaits_rematch:
             return "rematch", "A tie for the lead, so the game is played again."
         seat = story.state.player
+        name = story.names[seat]
         if not table.awaits_human:
-            return "agent", f"{story.names[seat]} is thinking…"
+            return "agent", f"{name} is thinking…"
         if seat != self._human:
-            return "handover", f"Pass the screen to {story.names[seat]}."
-        call = "Your move." if len(self._people) == 1 else f"Your move, {story.names[seat]}."
+            return "handover", f"Pass the screen to {name}." if self._human is None else f"{name} is next."
+        call = "Your move." if len(self._people) == 1 else f"Your move, {name}."
         return "move", f"{call} {story.guide.prompt(story.state)}"
 
     def _live_table(self, step: int) -> Table:

@@ -1,6 +1,7 @@
 // The form that chooses a game, a seat and opponents.
 
 import { byId, make, setOptions, setParagraphs } from "./dom.js";
+import { withProgress } from "./progress.js";
 
 const [WATCH, PERSON] = ["watch", "you"];
 const ORDINALS = ["first", "second", "third", "fourth"];
@@ -26,6 +27,8 @@ export class Menu {
         ),
       ),
     );
+    // The first picture of a game waits for its rules to compile.
+    withProgress(Promise.allSettled([...byId("games").querySelectorAll("img")].map((picture) => picture.decode())));
     this.#refresh(opening.variant, opening.players);
     byId("setup").onchange = ({ target }) => {
       if (target.closest("#opponents, #names")) this.#chosen.set(target.id, target.value);

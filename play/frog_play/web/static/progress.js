@@ -39,7 +39,6 @@ function show(work) {
   if (!work) return;
   const [what, percent, bar] = byId("progress").children;
   if (what.textContent !== work.what) what.textContent = work.what;
-  percent.textContent = work.done === null ? "" : `${Math.floor(100 * work.done)}%`;
-  if (work.done === null) bar.removeAttribute("value");
-  else bar.value = work.done;
+  percent.textContent = `${Math.floor(100 * work.done)}%`;
+  bar.value = work.done;
 }

@@ -23,7 +23,7 @@ export class Review {
     [this.#data, this.#names, this.#onFrame, this.#onMove] = [data, names, onFrame, onMove];
     this.mistakes = data.moves.filter((move) => move.grade);
     const sides = names.map((_, seat) => make("button", { onclick: () => this.#follow(seat) }, this.#named(seat), make("b")));
-    byId("graph").replaceChildren(draw("svg"), make("p", { role: "group" }, "Win chance of", ...sides));
+    byId("graph").replaceChildren(draw("svg"), make("p", { role: "group", ariaLabel: "Whose win chance to follow" }, ...sides));
     this.#follow(people[0] ?? 0);
     this.#showTally();
     this.#showMistakes();
@@ -109,6 +109,7 @@ export class Review {
       "svg",
       { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `Win chance of ${this.#names[side]} after each move, with a dot at each mistake` },
       ...[0, 0.5, 1].flatMap(level),
+      draw("text", { class: "caption", x: LEFT + 6, y: EDGE + 13 }, "Win chance, %"),
       this.#coloured(side, draw("polygon", { points: `${course(side)} ${even}` })),
       draw("path", { class: "cursor", d: `M0 0V${HEIGHT}` }),
       ...[...rivals, side].map((seat) => this.#coloured(seat, draw("polyline", { class: seat === side ? "side" : "rival", points: course(seat) }))),

@@ -140,7 +140,7 @@ export class Room {
   /** The page drops its secrets at once, and the server covers a game whenever it is looked up anew. */
   #cover() {
     this.#drawing = Promise.resolve();
-    const covered = { ...this.view, covered: true, phase: "agent", svg: "", log: [], news: [], reminders: [] };
+    const covered = { ...this.view, covered: true, phase: "agent", status: "", svg: "", log: [], news: [], reminders: [] };
     return this.#command(async (isCurrent) => {
       await this.#show(covered, isCurrent);
       await this.#follow(await api.get(this.#path), isCurrent);

@@ -31,6 +31,7 @@ function isStrayTap(event) {
 
 function isStrayKey(event) {
   if (first?.type !== "keydown" || event.key !== first.key || !(isSoon(event) || event.repeat)) return false;
+  if (event.key === " " && first.target === document.body && event.target === document.body) return false; // it only scrolls
   if (event.key === "Enter" || event.key === " ") return event.target !== first.target || !wasThere(event.target);
   return /^\d$/.test(event.key) && ![...controlsNow().keys()].every(wasThere); // a digit may press any of them
 }

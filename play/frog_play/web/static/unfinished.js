@@ -4,12 +4,12 @@ import * as api from "./api.js";
 import { address, byId, make, parseDrawing } from "./dom.js";
 
 const KEY = "unfinished";
-const MOST = 3;
+const AGES = ["The latest", "The one before", "The oldest"];
 
 // A browser may refuse storage, which loses only these offers.
 function stored(ids = null) {
   try {
-    if (ids) localStorage.setItem(KEY, ids.slice(0, MOST).join(" "));
+    if (ids) localStorage.setItem(KEY, ids.slice(0, AGES.length).join(" "));
     return (localStorage.getItem(KEY) ?? "").split(" ").filter(Boolean);
   } catch {
     return [];
@@ -35,7 +35,7 @@ function link({ id, title, names, human, frame, covered, svg }, variant, age) {
   const picture = covered ? make("img", { src: "/static/icon.svg", alt: "" }) : parseDrawing(svg);
   picture.ariaHidden = "true";
   const seats = covered ? names.join(" v ") : `Seat ${human}, against ${names.filter((_, seat) => seat !== human).join(", ")}`;
-  const when = `${variant}, at move ${frame + 1}. Opened ${["last", "second last", "third last"][age]}`;
+  const when = `${AGES[age]}: ${variant}, at move ${frame + 1}`;
   const words = make("span", {}, make("b", {}, `Resume ${title}`), make("span", {}, seats), make("small", {}, when));
   return make("a", { className: "button", href: address({ game: id }) }, picture, words);
 }
