@@ -33,6 +33,9 @@ class RulesError(FrogError):
     def __str__(self) -> str:
         return f"the game's rules are faulty: {self.problem}; `frog check` looks for a game that shows it"
 
+    def __repr__(self) -> str:  # quoted where an agent's search met it
+        return f"RulesError({str(self)!r})"
+
 
 class MissingPartError(FrogError):
     """A game lacks something that is required of it, or an optional part that this use needs."""
