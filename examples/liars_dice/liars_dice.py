@@ -143,7 +143,7 @@ class LiarsDice(Game):
     def draw(self, scene: layout.Scene) -> list[str]:
         sides, names = self.options.sides, self.move_names()
         made = [bid for bid in range(DICE * sides) if scene.position.bids >> bid & 1]
-        columns = sides if sides <= 6 else 8
+        columns = min(sides, 10)
         rows = -(-DICE * sides // columns)
         pitch = min(580 / columns, 300 / rows / 1.3)
         tiles = []
@@ -153,11 +153,11 @@ class LiarsDice(Game):
             tiles.append(
                 svg.at(320 + x * pitch, 400 + y * pitch * 1.3, tile, scale=pitch / 100, data_target=name)
             )
-        call = svg.slab(220, 64, art.GOLD, 20) + svg.text(0, 0, "Liar!", 32, art.INK)
+        call = svg.slab(220, 64, art.GOLD, 11) + svg.text(0, 0, "Liar!", 32, art.INK)
         return [
             layout.pond(
                 svg.text(320, 184, headline(scene, made), 28, art.WHITE),
-                svg.text(320, 222, f"A {sides} counts as any face", 20, art.FOAM),
+                svg.text(320, 222, f"{sides}s count as any face", 20, art.FOAM),
                 *tiles,
                 svg.at(320, 600, call, data_target="liar", opacity=1 if made else 0.4),
             ),
@@ -169,7 +169,7 @@ def headline(scene: layout.Scene, made: list[int]) -> str:
     if not made:
         return "No bid yet"
     quantity, face = divmod(made[-1], scene.options.sides)
-    claim = f"{quantity + 1} {'dice show' if quantity else 'die shows'} a {face + 1}"
+    claim = f"at least two {face + 1}s" if quantity else f"at least one {face + 1}"
     if not scene.is_over:
         return f"The bid: {claim}"
     return f"{'A lie' if scene.position.winner == len(made) % 2 else 'True'}: {claim}"

@@ -273,10 +273,10 @@ def test_liars_dice_is_played_on_its_drawing(visit, liars_dice):
     page = visit(liars_dice, PHONE)
     start(page, "liars_dice", "random")
     stage(page, ["roll 2", "roll 5", "bid 1-2", "bid 1-4"])
-    assert "The bid: 1 die shows a 4" in page.text_content("#board") and "?" in page.text_content("#board")
+    assert "The bid: at least one 4" in page.text_content("#board") and "?" in page.text_content("#board")
     assert page.locator(".legal").count() == 9  # eight higher bids, and the call
     page.click("[data-target=liar]")
-    assert settled(page) == "ended" and "A lie: 1 die shows a 4" in page.text_content("#board")
+    assert settled(page) == "ended" and "A lie: at least one 4" in page.text_content("#board")
     assert page.inner_text("#status") == "You won. Scores: You (1), random (0)."
 
 

@@ -237,7 +237,7 @@ function ghostOf(piece) {
 /** Give an element an outline for the style sheet to colour, and return its box. */
 function outline(element) {
   const { x, y, width, height } = (element.firstElementChild ?? element).getBBox();
-  if (!element.querySelector(".mark")) element.append(draw("rect", { class: "mark", x, y, width, height, rx: width / 6 }));
+  if (!element.querySelector(".mark")) element.append(draw("rect", { class: "mark", x, y, width, height, rx: Math.min(width, height) / 6 }));
   return { x, y, width, height };
 }
 
