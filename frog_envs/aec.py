@@ -19,6 +19,7 @@ from frog_envs.registry import game_class
 from frog_envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from frog_envs.rewards import forfeit_rewards, forfeits, is_margin
 from frog_envs.state import State
+from frog_pickles import portable
 
 _SET_BY_RESET = frozenset(
     (
@@ -34,6 +35,7 @@ _SET_BY_RESET = frozenset(
 )
 
 
+@portable
 class GameEnv(AECEnv):
     """Any game as a PettingZoo AEC environment. docs/pettingzoo.md tells how it behaves.
 

@@ -14,6 +14,7 @@ from frog_envs.game import Game, require_game
 from frog_envs.histories import Histories
 from frog_envs.rewards import is_margin
 from frog_envs.state import State
+from frog_pickles import portable
 
 _GAMES_PER_THREAD = 128  # fewer take less time than waking a thread does
 
@@ -26,6 +27,7 @@ class Tally(Protocol):
     unplayed_rewards: Annotated[Array, np.float64, MAX_PLAYERS]
 
 
+@portable
 class Batch:
     """`size` games, with chance resolved. Each has its own generator, so threads never change a result.
 
@@ -199,9 +201,8 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        positions = vars(self).pop("_positions", state.get("positions"))  # the first release's name for them
         # Numba finds a function's code fastest when it meets the very dtype object that it has seen before.
-        self.positions = positions.view(dtype_of(self.game.engine.Position))
+        self.positions = self.positions.view(dtype_of(self.game.engine.Position))
         self._generators = new_generators(self._generators["state"])
         self._tallies = state.get("_tallies", new_structs(Tally, self.size)).view(dtype_of(Tally))
         self._bind()

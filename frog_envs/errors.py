@@ -8,8 +8,10 @@ from types import ModuleType
 from typing import Any
 
 from frog_envs.printing import command_line
+from frog_pickles import portable
 
 
+@portable
 class FrogError(ValueError):
     """Bad input. The message names the cause, and the command line prints it as one line."""
 

@@ -19,6 +19,7 @@ from frog_envs.errors import FrogError, MissingPartError, shown, whole_number
 from frog_envs.methods import check_results
 from frog_envs.state import State
 from frog_envs.validation import Settings, Whole, validated
+from frog_pickles import portable
 
 if TYPE_CHECKING:
     from frog_envs.drawing.layout import Scene
@@ -30,6 +31,7 @@ class GameOptions(Settings):
     players: Annotated[Whole, Field(ge=2, le=2)] = 2
 
 
+@portable
 class Game:
     """Made by `frog_envs.load`. It never changes, so any number of states, batches and agents may share it.
 

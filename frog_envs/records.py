@@ -16,6 +16,7 @@ from frog_envs.formats import encoding_of, require_version
 from frog_envs.game import Game
 from frog_envs.registry import load_stored
 from frog_envs.state import State
+from frog_pickles import portable
 
 __all__ = ["Record", "RecordWriter", "read_records"]
 
@@ -27,6 +28,7 @@ _OPENING = f'{{"format": "{FORMAT}", "version": {VERSION},'
 _PADDING = " \t\r\n\ufeff\x1a\0"  # what editors and joined files leave around a line
 
 
+@portable
 @dataclass(frozen=True)
 class Record:
     """A game, finished or not: each seat's name, and every move and chance outcome, secrets included."""

@@ -7,6 +7,7 @@ import numpy as np
 from frog_envs.engine.structs import Array
 from frog_envs.errors import unknown
 from frog_envs.state import State
+from frog_pickles import portable
 
 if TYPE_CHECKING:
     from frog_envs.drawing.window import Window
@@ -15,6 +16,7 @@ RENDER_MODES = ["ansi", "rgb_array", "human"]
 RENDER_FPS = 2
 
 
+@portable
 class Renderer:
     def __init__(self, mode: str | None) -> None:
         if mode is not None and mode not in RENDER_MODES:

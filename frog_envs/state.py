@@ -9,6 +9,7 @@ from frog_envs.drawing import draw
 from frog_envs.engine.structs import CHANCE, OVER, Array
 from frog_envs.errors import FrogError, IllegalMoveError, close_name, shown, whole_number
 from frog_envs.prompts import answer_in, names_meant, past_in_words, request_for, tidy_name
+from frog_pickles import portable
 
 if TYPE_CHECKING:
     from frog_envs.game import Game
@@ -17,6 +18,7 @@ _FIRST_STEPS = 256  # the trail's room at the start
 _NAMES_SHOWN = 12
 
 
+@portable
 class State:
     """A position and the steps that led to it. Chance is a player, so the caller draws its outcomes."""
 

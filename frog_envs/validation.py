@@ -7,8 +7,10 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from frog_envs.errors import FrogError, shown, suggestion
+from frog_pickles import portable
 
 
+@portable
 class Settings(BaseModel):
     """Frozen settings in which an unknown key is an error."""
 

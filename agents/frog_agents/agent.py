@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import whole_number
+from frog_pickles import portable
 
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
@@ -85,6 +86,7 @@ class ForfeitError(AgentError):
     """A text agent gave no legal move, even at its second try. It loses that game, and a match goes on."""
 
 
+@portable
 class BuiltInAgent(ABC):
     """An agent without memory, which moves in many games at once."""
 

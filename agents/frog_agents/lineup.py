@@ -11,12 +11,14 @@ from frog_agents.neural.agent import MemoryAgent, PolicyAgent
 from frog_agents.player import Player
 from frog_envs import Batch, Game
 from frog_envs.engine.structs import Array
+from frog_pickles import portable
 
 __all__ = ["CALLER", "Lineup", "Roster", "name_of"]
 
 CALLER = -1  # in a seating: a seat that the caller plays
 
 
+@portable
 class Roster:
     """Some agents, and the generator from which they are seeded.
 

@@ -22,10 +22,12 @@ from frog_envs import Batch, Game, IllegalMoveError, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
 from frog_envs.state import as_action
+from frog_pickles import portable
 
 NO_ACTION = -1  # of a game that was forfeited
 
 
+@portable
 class Player:
     """Asks an agent of any kind for legal actions, in one game or in many.
 

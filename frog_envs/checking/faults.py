@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from frog_envs.errors import FrogError
+from frog_pickles import portable
 
 CHECKS = {
     "indexing": "no index is out of range",
@@ -19,6 +20,7 @@ CHECKS = {
 _STEPS_SHOWN = 200
 
 
+@portable
 @dataclass(frozen=True)
 class Fault:
     """A check that failed.
@@ -38,6 +40,7 @@ class Fault:
         return f"{self.check}: {self.problem}\n  " + (f"after: {steps}" if steps else "before the first step")
 
 
+@portable
 @dataclass(frozen=True)
 class CheckReport:
     """What was tried.

@@ -1,8 +1,11 @@
 """What users stored with the releases still opens, and goes on as it would have."""
 
+import io
 import json
 import pickle
 import shutil
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -11,7 +14,9 @@ import torch
 from sb3_contrib import MaskablePPO
 
 import frog_agents
+import frog_pickles
 import frog_train
+from frog_pickles import homes
 from release import pickles, seeded, stored
 
 HERE = Path(__file__).parent
@@ -47,9 +52,41 @@ def test_sb3_itself_opens_a_board_policy():
     assert not weights.equal(torch.nn.utils.parameters_to_vector(model.learn(32).policy.parameters()))
 
 
-@pytest.mark.parametrize(("release", "name"), [("8dae804", name) for name in pickles.SECOND])
-def test_a_pickle_goes_on_as_the_same_object_made_today_does(release, name, monkeypatch):
+class Watching(pickle.Unpickler):
+    def find_class(self, module, name):
+        self.named.add(f"{module}:{name}")
+        return super().find_class(module, name)
+
+
+@pytest.mark.parametrize("name", pickles.SECOND)
+def test_pickles_of_every_age_go_on_as_the_same_object_made_today_does(name, monkeypatch):
     monkeypatch.chdir(HERE.parent)
-    with zipfile.ZipFile(HERE / "stored" / release / "pickles.zip") as archive:
-        old = pickle.loads(archive.read(name))
-    assert pickles.goes_on(old) == pickles.goes_on(pickles.SECOND[name]())
+    made = pickles.SECOND[name]()
+    loader = Watching(io.BytesIO(pickle.dumps(made)))
+    loader.named = set()
+    copies = {"today": loader.load()}
+    for release in ["8dae804", "5e2803f"] if name in pickles.FIRST else ["8dae804"]:
+        with zipfile.ZipFile(HERE / "stored" / release / "pickles.zip") as archive:
+            copies[release] = pickle.loads(archive.read(name))
+    expected = pickles.goes_on(made)
+    for age, copy in copies.items():
+        assert pickles.goes_on(copy) == expected, age
+    ours = {each for each in loader.named if each.startswith("frog_")}
+    assert ours and ours <= {"frog_pickles:new", "frog_pickles:call", "frog_agents:BoardPolicy"}
+
+
+def test_an_sb3_model_names_its_policy_by_its_public_path():
+    assert b"frog_agents\nBoardPolicy" in pickle.dumps(frog_agents.BoardPolicy, protocol=2)
+
+
+def test_every_name_in_the_table_is_where_it_says():
+    for module, entries in homes.HOMES.items():
+        for entry in entries.split():
+            assert frog_pickles.find(entry.split("=")[0]).__module__ == module, entry
+
+
+def test_a_process_that_has_imported_nothing_opens_an_old_pickle():
+    with zipfile.ZipFile(HERE / "stored" / "5e2803f" / "pickles.zip") as archive:
+        old = archive.read("evaluation")
+    program = "import pickle, sys; print(pickle.load(sys.stdin.buffer).games)"
+    assert subprocess.check_output([sys.executable, "-c", program], input=old).strip() == b"4"

@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+import frog_pickles  # noqa: F401  (it serves the modules that old pickles name)
+
 if TYPE_CHECKING:
     from frog_agents.gym.sb3 import make_sb3_vec_env
     from frog_train.attacks.best_response import Attack, Exploitation, exploit

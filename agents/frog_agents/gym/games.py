@@ -12,8 +12,10 @@ from frog_envs import Batch, Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import OutOfSpaceError
 from frog_envs.errors import shown, whole_number
+from frog_pickles import portable
 
 
+@portable
 class LearnerGames:
     """Plays every seat but the learner's, so that each game waits on the learner or is over.
 

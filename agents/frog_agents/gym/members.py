@@ -12,8 +12,10 @@ from frog_envs import Game
 from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import start_of
 from frog_envs.errors import shown
+from frog_pickles import portable
 
 
+@portable
 class Member:
     """Has a single view's attributes and methods, and any that the user sets, but cannot step alone."""
 
@@ -100,6 +102,7 @@ class Member:
         return hasattr(self, name)
 
 
+@portable
 class ManyViews:
     """What the vector and SB3 views both offer.
 

@@ -9,8 +9,10 @@ from frog_agents.gym.terms import Pool
 from frog_agents.lineup import CALLER, Lineup
 from frog_envs import Batch
 from frog_envs.engine.structs import Array
+from frog_pickles import portable
 
 
+@portable
 class Opponents:
     """Each game has a pool for its next episode. An agent stays until the games that it sits in end."""
 

@@ -16,8 +16,10 @@ from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import require_action, start_of
 from frog_envs.errors import whole_number
 from frog_envs.rendering import Renderer
+from frog_pickles import portable
 
 
+@portable
 class LearnerEnv(gymnasium.Env[Any, Any]):
     """One learner against agents. A step plays the learner's action and every reply.
 

@@ -17,12 +17,14 @@ from frog_envs.env_arguments import game_from_keywords
 from frog_envs.errors import shown, whole_number
 from frog_envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from frog_envs.rewards import forfeit_rewards, forfeits, is_margin
+from frog_pickles import portable
 
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 OPPONENT_FORFEITED = "opponent_forfeited"  # a key of the last step's info
 _MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407  # Knuth's, for 64 bits
 
 
+@portable
 class Terms:
     """The terms on which a learner plays: a view's keyword arguments, checked. `LearnerEnv` lists them."""
 

@@ -67,9 +67,6 @@ class CompiledNetwork(ABC):
         self.game = game
         self._idle: list[Any] = []  # scratch spaces, of which each running call holds one
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_idle": []}  # they hold views, which a copy would tear apart
-
     def opinion(self, observations: Array, masks: Array, secrets: Array = NO_SECRETS) -> Opinion:
         """`secrets` are for training: the ratings and values, but not the moves, then go by the truth."""
         rows, actions = masks.shape

@@ -8,6 +8,7 @@ from numpy.lib.recfunctions import structured_to_unstructured
 from frog_agents.luck.steps import standings, views
 from frog_envs import Game
 from frog_envs.engine.structs import Array
+from frog_pickles import portable
 
 LEADS = np.arange(-4, 5)
 SMALL_NUMBERS = np.arange(8)  # a field with such values is often a seat or a phase, and so no quantity
@@ -16,6 +17,7 @@ MOST_INPUTS = 2048
 ROWS_AT_ONCE = 1024  # bounds the memory of a call, and keeps its work in the processor's cache
 
 
+@portable
 class Scaling(NamedTuple):
     """Which of the features a network reads, and how they are standardised."""
 

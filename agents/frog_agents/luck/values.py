@@ -9,8 +9,10 @@ from frog_agents.luck.network import Layers, forward
 from frog_agents.luck.steps import standings
 from frog_envs import Game
 from frog_envs.engine.structs import OVER, Array
+from frog_pickles import portable
 
 
+@portable
 @dataclass(frozen=True, eq=False)
 class ValueFunction:
     """Made by `value_function`. It sees every secret, and assumes equal players.

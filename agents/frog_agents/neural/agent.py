@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,11 +16,13 @@ from frog_agents.sampling import sample
 from frog_agents.scripts.agents import impossible, recalled
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
+from frog_pickles import portable
 
 if TYPE_CHECKING:
     from frog_agents.neural.network import Network
 
 
+@portable
 class Policy:
     """A network, or the file of one, run by whichever means is fastest."""
 
@@ -28,6 +30,12 @@ class Policy:
         self._game, self._source = game, source
         self._compiled = compiled_from_file(source, game) if isinstance(source, Checkpoint) else None
         self.memory_size = 0 if self._compiled else self.network.memory_size
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_game": self._game, "_source": self._source}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Policy.__init__(self, state["_game"], state["_source"])
 
     @property
     def network(self) -> "Network":
@@ -105,6 +113,7 @@ class PolicyAgent(BuiltInAgent):
         return only_likeliest(probabilities, masks) if self.likeliest else probabilities, values
 
 
+@portable
 class MemoryAgent:
     """A network with memory. `act` follows one seat of one game, and `reset` makes it forget."""
 

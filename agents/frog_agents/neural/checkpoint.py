@@ -15,6 +15,7 @@ from frog_envs.engine.structs import Array
 from frog_envs.errors import shown, whole_number
 from frog_envs.formats import require_version
 from frog_envs.registry import load_stored
+from frog_pickles import portable
 
 FILE_NAME = "policy.safetensors"
 FORMAT = "frog-policy"
@@ -25,6 +26,7 @@ MAX_DEPTH = 16
 OWN = "own"  # the name of a game's own network
 
 
+@portable
 class Architecture(NamedTuple):
     """A network without its weights."""
 
@@ -32,6 +34,7 @@ class Architecture(NamedTuple):
     options: dict[str, Any]  # its constructor's keywords
 
 
+@portable
 @dataclass(frozen=True)
 class Checkpoint:
     path: Path

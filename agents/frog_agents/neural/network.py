@@ -11,11 +11,13 @@ from frog_agents.inference.compiled import LEAST_TEMPERATURE
 from frog_agents.neural.checkpoint import Architecture
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
+from frog_pickles import portable
 
 MASKED = -1e9  # finite, so that probability times log-probability is 0 and not NaN
 OUTPUTS = ("logits", "values", "memory")
 
 
+@portable
 class Network(nn.Module):
     """The base of every trainable network. Subclass it, and give it to `frog_train.train` as `network=`.
 

@@ -7,7 +7,10 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
+from frog_pickles import portable
 
+
+@portable
 class NetworkPolicy(MaskableActorCriticPolicy):
     """SB3's policy with `network` in place of its own layers and heads."""
 
@@ -32,6 +35,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         """The constructor does this itself, once a module can be attached."""
 
 
+@portable
 class _Heads(nn.Module):
     def __init__(self, network: nn.Module) -> None:
         super().__init__()

@@ -14,6 +14,7 @@ from frog_agents.search.guided import SearchAgent
 from frog_agents.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, whole_number
+from frog_pickles import portable
 from frog_train.attacks.inferring import InferringSearch
 from frog_train.measure.evaluation import Evaluation, evaluate
 from frog_train.measure.matches import MAX_GAMES
@@ -35,6 +36,7 @@ _SHAPE_THE_LEARNER = frozenset(("algorithm", "network", "network_options", "widt
 _OTHER_DEALS = 2**63  # added to the seed: beyond any that a user can give
 
 
+@portable
 @dataclass(frozen=True)
 class Attack:
     """One way of playing against the agent, and its result.
@@ -54,6 +56,7 @@ class Attack:
     games: int
 
 
+@portable
 @dataclass(frozen=True)
 class Exploitation:
     """What `exploit` found. A win rate under an equal share means that the attacks failed, and no more.

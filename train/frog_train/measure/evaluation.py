@@ -15,6 +15,7 @@ from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
 from frog_envs.registry import as_game
+from frog_pickles import portable
 from frog_train.measure.intervals import mean_share, paired_interval
 from frog_train.measure.luck import without_luck
 from frog_train.measure.matches import MAX_GAMES, Match, blocks
@@ -24,6 +25,7 @@ from frog_train.measure.precision import PILOT, checked_precision, games_needed,
 DEFAULT_GAMES = 2400
 
 
+@portable
 @dataclass(frozen=True)
 class Evaluation:
     """A match's figures. A win rate is the agent's mean share of the win, so equal players get 1 / players.

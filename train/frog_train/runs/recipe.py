@@ -19,6 +19,7 @@ from frog_envs.errors import shown, unknown
 from frog_envs.formats import require_version
 from frog_envs.registry import game_names
 from frog_envs.validation import Real, Settings, Whole, lowered, validated
+from frog_pickles import portable
 from frog_train.runs.starting import like_its_start
 from frog_train.system.cores import default_threads
 from frog_train.system.user_text import parse_count, read_toml
@@ -135,6 +136,7 @@ class TrainSettings(Settings):
         return self
 
 
+@portable
 @dataclass(frozen=True)
 class Recipe:
     game: Game

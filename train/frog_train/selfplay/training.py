@@ -15,6 +15,7 @@ from frog_agents.neural.building import network_from, weights_of
 from frog_agents.neural.isolation import isolated
 from frog_envs import FrogError
 from frog_envs.printing import command_line
+from frog_pickles import portable
 from frog_train.measure.evaluation import Evaluation, evaluate
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
@@ -33,6 +34,7 @@ RUNS = Path("runs")
 OnStatus = Callable[[Status], None]
 
 
+@portable
 @dataclass(frozen=True)
 class Run:
     """A training run, as `train` and `resume` leave it.

@@ -15,8 +15,10 @@ from frog_agents.games.flip_over_frog.reply_tensors import ReplyTensors
 from frog_envs import Game
 from frog_envs.engine.structs import Array
 from frog_envs.games.flip_over_frog.position import MAX_CELLS
+from frog_pickles import portable
 
 
+@portable
 class AfterstateTensors(nn.Module):
     scale: Tensor
     flips: Tensor

@@ -39,6 +39,8 @@ class BoardPolicy(NetworkPolicy):
         **arguments: As for SB3's `MlpPolicy`, such as `optimizer_class`.
     """
 
+    __module__ = "frog_agents"  # SB3 stores a model's policy class by this path
+
     def __init__(
         self,
         observation_space: spaces.Space,

@@ -11,10 +11,12 @@ from torch import Tensor, nn
 from frog_agents.neural.network import Network, dense
 from frog_envs import Game
 from frog_envs.engine.structs import Array
+from frog_pickles import portable
 
 CONTEXT_WIDTH = 96
 
 
+@portable
 class Layout(NamedTuple):
     """All that the network needs to know of the rules."""
 
@@ -31,6 +33,7 @@ class Layout(NamedTuple):
         return cls(options.size, options.colours, game.observation_size, pieces, pieces > len(options.supply))
 
 
+@portable
 class CellLayers(nn.Module):
     """A cell sees its own frogs, those that a tile on it could flip, and a summary of all the rest."""
 

@@ -12,10 +12,12 @@ from frog_agents.inference.lanes import LANES
 from frog_agents.scripts.agents import recalled
 from frog_envs import Game
 from frog_envs.engine.structs import Array, new_structs
+from frog_pickles import portable
 
 MOST_NUMBERS = 2**25  # in the tensor that holds every answer to every reply: 128 MiB
 
 
+@portable
 class Describer(nn.Module):
     """`table_units` and `colour_units` hold each count's usual value, and a usual step from it."""
 

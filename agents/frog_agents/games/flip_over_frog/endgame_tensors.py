@@ -10,8 +10,10 @@ from torch import Tensor, nn
 from frog_agents.games.flip_over_frog.endgame import SOLVED_TILES
 from frog_agents.games.flip_over_frog.replies import FAR
 from frog_agents.games.flip_over_frog.reply_tensors import ReplyTensors
+from frog_pickles import portable
 
 
+@portable
 class EndgameTensors(nn.Module):
     planes: Tensor  # of a frog, by its colour
     tile_planes: Tensor

@@ -9,8 +9,10 @@ from torch import Tensor, nn
 
 from frog_agents.games.flip_over_frog.replies import FAR
 from frog_envs.engine.structs import Array
+from frog_pickles import portable
 
 
+@portable
 class ReplyTensors(nn.Module):
     reach: Tensor  # by the cell flipped, and the piece and cell of an answer
     worth: Tensor  # of a frog, by its colour and the margin

@@ -8,8 +8,10 @@ from torch import Tensor, nn
 from frog_agents.games.mosquito_race.inference import gains
 from frog_agents.neural.network import Network
 from frog_envs import Game
+from frog_pickles import portable
 
 
+@portable
 class Mix(nn.Module):
     """A linear layer over the first axis. With the batch last, every sum runs along contiguous memory."""
 

@@ -1,0 +1,78 @@
+"""The one table from the names in pickles to today's code. When you move or rename a class, edit its row."""
+
+# Each module's classes and functions. `Pickled=Today` is one that has been renamed.
+HOMES = {
+    "frog_envs.aec": "GameEnv",
+    "frog_envs.batch": "Batch",
+    "frog_envs.checking.faults": "CheckError CheckReport Fault",
+    "frog_envs.errors": "FrogError IllegalMoveError",
+    "frog_envs.flip_over_frog_v0": "FlipOverFrogEnv",
+    "frog_envs.games.flip_over_frog.game": "FlipOverFrog",
+    "frog_envs.games.mosquito_race.game": "MosquitoRace",
+    "frog_envs.mosquito_race_v0": "MosquitoRaceEnv",
+    "frog_envs.records": "Record",
+    "frog_envs.rendering": "Renderer",
+    "frog_envs.state": "_replayed",
+    "frog_agents": "BoardPolicy",
+    "frog_agents.agent": "AgentError ForfeitError",
+    "frog_agents.external": "Sb3Agent",
+    "frog_agents.games.flip_over_frog.afterstate_tensors": "AfterstateTensors",
+    "frog_agents.games.flip_over_frog.cells": "CellLayers CellNetwork Layout",
+    "frog_agents.games.flip_over_frog.describer": "Describer",
+    "frog_agents.games.flip_over_frog.endgame_tensors": "EndgameTensors",
+    "frog_agents.games.flip_over_frog.network": "FrogNetwork",
+    "frog_agents.games.flip_over_frog.reply_tensors": "ReplyTensors",
+    "frog_agents.games.mosquito_race.network": "Mix RaceNetwork",
+    "frog_agents.gym.games": "LearnerGames",
+    "frog_agents.gym.members": "Member",
+    "frog_agents.gym.opponents": "Opponents",
+    "frog_agents.gym.sb3": "LearnerVecEnv",
+    "frog_agents.gym.single": "LearnerEnv",
+    "frog_agents.gym.terms": "Pool Terms",
+    "frog_agents.gym.vector": "LearnerVectorEnv",
+    "frog_agents.lineup": "Lineup",
+    "frog_agents.luck.features": "Scaling",
+    "frog_agents.luck.values": "ValueFunction",
+    "frog_agents.neural.agent": "MemoryAgent Policy PolicyAgent",
+    "frog_agents.neural.checkpoint": "Architecture Checkpoint",
+    "frog_agents.neural.mlp": "Mlp",
+    "frog_agents.neural.sb3_policy": "_Heads",
+    "frog_agents.player": "Player",
+    "frog_agents.scripts.agents": "RandomAgent ScriptedAgent",
+    "frog_agents.search.guided": "SearchAgent",
+    "frog_agents.search.ismcts": "IsmctsAgent",
+    "frog_train.attacks.best_response": "Attack Exploitation",
+    "frog_train.measure.evaluation": "Evaluation",
+    "frog_train.measure.standings": "Pairing Rating Standings",
+    "frog_train.runs.recipe": "Recipe TrainSettings",
+    "frog_train.selfplay.training": "Run",
+    # Objects that are thrown away or taken apart once loaded come as plain bags of attributes.
+    "argparse": "Tables=Namespace CompiledMlp=Namespace CompiledFrogNetwork=Namespace "
+    "CompiledRaceNetwork=Namespace",
+}
+
+# The releases' pickles name these modules, which are gone. Each serves the names above.
+FORMER_MODULES = {
+    "frog_agents": "flip_over_frog flip_over_frog.afterstate_tensors flip_over_frog.describer "
+    "flip_over_frog.network guided_search gym.tables ismcts mosquito_race mosquito_race.network "
+    "policy scripted",
+    "frog_train": "evaluation sb3_vec_env",
+}
+
+# By class, the attributes that have another name today.
+RENAMED = {"Batch": {"_positions": "positions"}}
+
+# By class, the attributes that came later, and their values in an object that is older.
+ADDED: dict[str, dict[str, object]] = {
+    "Evaluation": {"by_seat_intervals": [], "by_game": None},
+    "Sb3Agent": {"normalizer": None, "_lacks_statistics": False},
+}
+
+# A class and an attribute that only an earlier layout of it has, and what brings such an object up to date.
+UPGRADES = {
+    ("LearnerEnv", "_tables"): "frog_agents.old_pickles:single_view",
+    ("LearnerVecEnv", "_tables"): "frog_agents.old_pickles:sb3_view",
+    ("LearnerVectorEnv", "_tables"): "frog_agents.old_pickles:vector_view",
+    ("PolicyAgent", "network"): "frog_agents.old_pickles:policy_agent",
+    ("SearchAgent", "network"): "frog_agents.old_pickles:policy_agent",
+}
