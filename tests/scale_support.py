@@ -58,8 +58,8 @@ def write_policy(path, game, **options):
     """An untrained policy, with enough noise in its weights that it prefers some moves."""
     import numpy as np
 
-    from frog_agents.neural import checkpoint
-    from frog_agents.neural.building import new_network, weights_of
+    from frog_agents.networks import checkpoint
+    from frog_agents.networks.building import new_network, weights_of
 
     network, rng = (
         new_network(game, checkpoint.Architecture("own", {"width": 8, "depth": 2, **options})),

@@ -3,18 +3,18 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from frog_agents.agent import Agent, AgentError, ForfeitError
-from frog_agents.loading import load
+from frog_agents.core.agent import Agent, AgentError, ForfeitError
+from frog_agents.naming.loading import load
 
 if TYPE_CHECKING:
     from frog_agents.games.flip_over_frog.board_policy import BoardPolicy
-    from frog_agents.neural.network import Network
+    from frog_agents.networks.network import Network
 
 __all__ = ["Agent", "AgentError", "BoardPolicy", "ForfeitError", "Network", "load"]
 
 _NEED_TORCH = {
     "BoardPolicy": "frog_agents.games.flip_over_frog.board_policy",
-    "Network": "frog_agents.neural.network",
+    "Network": "frog_agents.networks.network",
 }
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from frog_agents.gym.games import LearnerGames
 from frog_agents.gym.members import ManyViews
 from frog_agents.gym.terms import Pool
-from frog_agents.neural.agent import Policy
-from frog_agents.neural.checkpoint import OWN, Architecture, Checkpoint
+from frog_agents.networks.agent import Policy
+from frog_agents.networks.checkpoint import OWN, Architecture, Checkpoint
 
 Attributes = dict[str, Any]
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import frog_agents
-from frog_agents.agent import uses_history
-from frog_agents.games.interface import can_search
-from frog_agents.spec import AgentSpec
+from frog_agents.core.agent import uses_history
+from frog_agents.core.game_agents import can_search
+from frog_agents.naming.spec import AgentSpec
 from frog_envs import Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import MissingPartError

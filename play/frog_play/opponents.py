@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from frog_agents.games.interface import can_search, has_script
-from frog_agents.neural import pretrained
+from frog_agents.core.game_agents import can_search, has_script
+from frog_agents.networks import pretrained
 from frog_envs import FrogError, Game
 
 

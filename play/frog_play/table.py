@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from frog_agents.player import Player
+from frog_agents.core.player import Player
 from frog_envs import CHANCE, Game, State
 from frog_play.hints import Adviser
 from frog_play.story import HUMAN, Story

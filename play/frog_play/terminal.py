@@ -2,7 +2,7 @@
 
 import re
 
-from frog_agents.agent import ForfeitError
+from frog_agents.core.agent import ForfeitError
 from frog_envs import FrogError, IllegalMoveError, State
 from frog_envs.errors import close_name, shown
 from frog_envs.printing import printable

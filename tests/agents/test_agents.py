@@ -8,7 +8,7 @@ import pytest
 
 import frog_agents
 import frog_envs
-from frog_agents.games.interface import kernels_for
+from frog_agents.core.game_agents import kernels_for
 from frog_agents.scripts.agents import recalled
 from frog_envs import FrogError
 from frog_envs.engine.generator import new_generators, seed_states

@@ -13,7 +13,7 @@ import frog_agents
 import frog_envs
 import frog_train
 from envs_support import run_python
-from frog_agents.neural import checkpoint
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError, registry
 from frog_envs.records import Record
 

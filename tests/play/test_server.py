@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 
 import frog_agents
 import frog_envs
-from frog_agents.neural import checkpoint, pretrained
+from frog_agents.networks import checkpoint, pretrained
 from frog_envs.records import Record
 from frog_play.web import guard
 from frog_play.web.app import create_app
@@ -92,7 +92,7 @@ def test_a_guest_is_asked_for_by_key_and_named_when_it_fails(own_agents):
 
 
 def test_a_checkpoint_brings_its_rules_and_gives_the_hints(tmp_path):
-    from frog_agents.neural.building import new_network, weights_of
+    from frog_agents.networks.building import new_network, weights_of
 
     game, file = frog_envs.load("flip_over_frog", size=3), tmp_path / "mine.safetensors"
     network = new_network(game, checkpoint.Architecture("own", {"width": 8, "depth": 1}))

@@ -5,9 +5,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from frog_agents.core.lineup import CALLER
 from frog_agents.gym.opponents import Opponents
 from frog_agents.gym.terms import Terms, draw, seed_from, streams, unready
-from frog_agents.lineup import CALLER
 from frog_envs import Batch, Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import OutOfSpaceError

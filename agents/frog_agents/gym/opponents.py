@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from frog_agents.core.lineup import CALLER, Lineup
 from frog_agents.gym.terms import Pool
-from frog_agents.lineup import CALLER, Lineup
 from frog_envs import Batch
 from frog_envs.engine.structs import Array
 from frog_pickles import portable

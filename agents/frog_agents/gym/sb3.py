@@ -8,7 +8,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from frog_agents.agent import AgentLike
+from frog_agents.core.agent import AgentLike
 from frog_agents.gym.games import LearnerGames
 from frog_agents.gym.members import ManyViews
 from frog_agents.gym.terms import METADATA, OPPONENT_FORFEITED

@@ -7,9 +7,9 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from frog_agents.agent import AgentLike, ForfeitError
+from frog_agents.core.agent import AgentLike, ForfeitError
+from frog_agents.core.player import Player
 from frog_agents.gym.terms import METADATA, OPPONENT_FORFEITED, Pool, Terms, draw, seed_from, streams, unready
-from frog_agents.player import Player
 from frog_envs import OVER, Game, IllegalMoveError
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array

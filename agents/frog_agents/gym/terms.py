@@ -8,8 +8,8 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from frog_agents.agent import AgentLike
-from frog_agents.lineup import Roster
+from frog_agents.core.agent import AgentLike
+from frog_agents.core.lineup import Roster
 from frog_envs import FrogError, Game, IllegalMoveError, State
 from frog_envs.engine.generator import seed_states
 from frog_envs.engine.structs import Array

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.games.interface import has_script
-from frog_agents.loading import load
+from frog_agents.core.game_agents import has_script
+from frog_agents.core.sampling import sample
 from frog_agents.luck.features import Scaling
 from frog_agents.luck.network import Adam, Layers, forward, gradients, new_layers
 from frog_agents.luck.steps import Ply, joined, standings, take, views, walk
 from frog_agents.luck.values import ValueFunction
-from frog_agents.sampling import sample
+from frog_agents.naming.loading import load
 from frog_envs import Game
 from frog_envs.engine.structs import OVER, Array
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.agent import BuiltInAgent
-from frog_agents.games.interface import compiled_part, kernels_for, require_parts
-from frog_agents.sampling import draw_legal
+from frog_agents.core.agent import BuiltInAgent
+from frog_agents.core.game_agents import compiled_part, kernels_for, require_parts
+from frog_agents.core.sampling import draw_legal
 from frog_agents.scripts.audition import is_outplayed
 from frog_envs import FrogError, Game
 from frog_envs.engine.generator import new_generators

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frog_agents.agent import BuiltInAgent
+from frog_agents.core.agent import BuiltInAgent
 from frog_envs import Batch
 from frog_envs.engine.generator import seed_states
 from frog_envs.engine.structs import Array

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from frog_agents.games.interface import Belief, Scripts
+from frog_agents.core.game_agents import Belief, Scripts
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.generator import Generator
 from frog_envs.engine.interface import Rules

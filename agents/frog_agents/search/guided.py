@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from frog_agents.games.interface import compiled_part, module_for, require_parts
+from frog_agents.core.game_agents import compiled_part, module_for, require_parts
 from frog_agents.inference.compiled import Opinion, in_threads
-from frog_agents.neural.agent import Policy, PolicyAgent
+from frog_agents.networks.agent import Policy, PolicyAgent
 from frog_agents.scripts.agents import recalled
 from frog_agents.search.table import MAX_STEPS, Edge, Node
 from frog_envs import Game
@@ -17,7 +17,7 @@ from frog_envs.engine.structs import Array, dtype_of, new_structs
 from frog_envs.engine.threads import limited_to
 
 if TYPE_CHECKING:
-    from frog_agents.neural.network import Network
+    from frog_agents.networks.network import Network
 
 MAX_NODES = 2**17  # in all the searches that one thread has in hand
 USUAL_ACTIONS = 32

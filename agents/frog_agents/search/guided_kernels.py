@@ -9,7 +9,7 @@ from typing import Annotated, Any, Protocol
 
 import numpy as np
 
-from frog_agents.games.interface import Belief
+from frog_agents.core.game_agents import Belief
 from frog_agents.search.table import (
     EMPTY,
     MAX_STEPS,

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from frog_agents.agent import BuiltInAgent
-from frog_agents.games.interface import compiled_part, kernels_for, require_parts
+from frog_agents.core.agent import BuiltInAgent
+from frog_agents.core.game_agents import compiled_part, kernels_for, require_parts
 from frog_agents.scripts.agents import new_desk, recalled, within_masks
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators

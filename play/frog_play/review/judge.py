@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frog_agents.agent import uses_history
+from frog_agents.core.agent import uses_history
+from frog_agents.core.player import Player
 from frog_agents.luck import ValueFunction, value_function
 from frog_agents.luck.steps import joined, standings
-from frog_agents.player import Player
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.spec import AgentSpec
 from frog_envs import OVER, Batch, FrogError, Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frog_agents.games.interface import can_search, kernels_for
+from frog_agents.core.game_agents import can_search, kernels_for
 from frog_agents.luck.steps import joined, take
 from frog_agents.scripts.agents import recalled
 from frog_envs import State

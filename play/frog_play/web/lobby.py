@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import frog_agents
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_play.guides import YOU
 from frog_play.opponents import default_opponent

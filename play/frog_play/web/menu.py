@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import frog_agents
 import frog_envs
-from frog_agents.games.interface import can_search, has_script
-from frog_agents.neural import checkpoint
-from frog_agents.spec import AgentSpec
+from frog_agents.core.game_agents import can_search, has_script
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import MAX_PLAYERS
 from frog_envs.errors import shown, unknown

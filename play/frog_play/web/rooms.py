@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from frog_agents import AgentError
-from frog_agents.agent import ForfeitError
+from frog_agents.core.agent import ForfeitError
 from frog_envs.errors import whole_number
 from frog_envs.printing import printable
 from frog_play.guides import rules_of

@@ -7,13 +7,13 @@ import torch
 
 import frog_agents
 import frog_envs
+from frog_agents.core.lineup import Lineup
 from frog_agents.games.flip_over_frog.inference import secret_of
 from frog_agents.inference import compiled
-from frog_agents.inference.choosing import compiled_from_torch
-from frog_agents.lineup import Lineup
-from frog_agents.neural.building import new_network
-from frog_agents.neural.checkpoint import Architecture
-from frog_agents.neural.forward import forward, torch_opinion
+from frog_agents.networks.building import new_network
+from frog_agents.networks.checkpoint import Architecture
+from frog_agents.networks.compiling import compiled_from_torch
+from frog_agents.networks.forward import forward, torch_opinion
 
 
 def positions(game, games=7, turns=30):

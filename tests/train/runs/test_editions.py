@@ -3,7 +3,7 @@
 import pytest
 
 import frog_envs
-from frog_agents.neural import pretrained
+from frog_agents.networks import pretrained
 from frog_envs import FrogError
 from frog_train.runs import run_folder
 from frog_train.runs.moving import with_agents_found

@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 import frog_envs
-from frog_agents.neural.pretrained import train_command
+from frog_agents.networks.pretrained import train_command
 from frog_envs import printing
 from frog_train.runs import run_folder
 from frog_train.runs.moving import with_agents_found

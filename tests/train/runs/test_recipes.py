@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from frog_agents.neural.pretrained import as_toml
+from frog_agents.networks.pretrained import as_toml
 from frog_envs import FrogError
 from frog_train.runs.recipe import TrainSettings, read_recipe, recipe_from, with_budget
 from frog_train.selfplay.training import train

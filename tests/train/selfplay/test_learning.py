@@ -8,7 +8,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import frog_agents
 import frog_envs
-from frog_agents.neural.building import weights_of
+from frog_agents.networks.building import weights_of
 from frog_envs import FrogError
 from frog_train import evaluate
 from frog_train.runs.metrics import read_metrics

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from frog_agents.neural.network import MASKED
+from frog_agents.networks.network import MASKED
 from frog_train.runs.recipe import TrainSettings
 from frog_train.selfplay import learner as learner_module
 from frog_train.selfplay.learner import Learner

@@ -14,7 +14,7 @@ from sb3_contrib import MaskablePPO
 import frog_agents
 import frog_envs
 import frog_train
-from frog_agents.neural import building, checkpoint
+from frog_agents.networks import building, checkpoint
 from frog_envs import FrogError
 from frog_train.runs import run_folder
 from frog_train.selfplay.maskable import MaskableLearner

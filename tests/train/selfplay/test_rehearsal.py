@@ -10,7 +10,7 @@ from torch import nn
 import frog_agents
 import frog_envs
 import frog_train
-from frog_agents.neural import checkpoint
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_train.runs.request import requested_recipe
 from frog_train.selfplay import trainee, training

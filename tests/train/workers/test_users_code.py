@@ -92,7 +92,7 @@ def test_modules_in_the_current_folder_reach_a_worker_that_was_started_elsewhere
 
 
 def test_a_policy_does_not_get_its_network_imported_for_a_tournament(quick_frog):
-    from frog_agents.neural import checkpoint
+    from frog_agents.networks import checkpoint
 
     Path("their_network.py").write_text("open('imported', 'w')")
     network = checkpoint.Architecture("python:their_network:Net", {})

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from frog_agents.agent import AgentLike
-from frog_agents.games.interface import can_search
-from frog_agents.loading import is_name, name_of
-from frog_agents.neural.agent import policy_agent
+from frog_agents.core.agent import AgentLike
+from frog_agents.core.game_agents import can_search
+from frog_agents.naming.loading import is_name, name_of
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks.agent import policy_agent
 from frog_agents.search.guided import SearchAgent
-from frog_agents.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, whole_number
 from frog_pickles import portable

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from frog_agents.inference.compiled import Opinion
-from frog_agents.neural.agent import only_likeliest
+from frog_agents.networks.agent import only_likeliest
 from frog_agents.search.guided import SearchAgent, search_kernels
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, new_structs
 
 if TYPE_CHECKING:
-    from frog_agents.neural.network import Network
+    from frog_agents.networks.network import Network
 
 WORLDS = 48  # in which the victim is asked for the move that it made
 LEAST_LIKELIHOOD = 0.01  # so few worlds may all miss the hand that explains a move

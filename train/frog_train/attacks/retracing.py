@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from frog_agents.games.interface import Belief
+from frog_agents.core.game_agents import Belief
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, uniform
 from frog_envs.engine.interface import Rules

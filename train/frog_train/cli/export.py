@@ -3,8 +3,8 @@
 import argparse
 import json
 
-from frog_agents.neural import checkpoint
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_envs.errors import import_extra, shown
 from frog_envs.files import write_atomically
@@ -35,9 +35,9 @@ def run(args: argparse.Namespace) -> None:
         raise FrogError(f"{args.file} already exists; name another file, or replace it with --force")
     import_extra("onnx", "onnx")
     # These load torch, which takes seconds.
-    from frog_agents.neural.building import network_from
-    from frog_agents.neural.contract import POSITIONS
-    from frog_agents.neural.export import to_onnx
+    from frog_agents.networks.building import network_from
+    from frog_agents.networks.contract import POSITIONS
+    from frog_agents.networks.export import to_onnx
 
     content, difference = to_onnx(network_from(saved, game), game, args.seed or 0)
     args.file.parent.mkdir(parents=True, exist_ok=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import frog_envs
-from frog_agents.neural import checkpoint
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown
 from frog_envs.registry import game_class, game_names

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from frog_agents import AgentError
-from frog_agents.agent import AgentLike
+from frog_agents.core.agent import AgentLike
 from frog_agents.luck import value_function
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array

@@ -7,8 +7,8 @@ import numpy as np
 
 import frog_agents
 from frog_agents import AgentError
-from frog_agents.agent import AgentLike, needs_copies, uses_history
-from frog_agents.lineup import Lineup, name_of
+from frog_agents.core.agent import AgentLike, needs_copies, uses_history
+from frog_agents.core.lineup import Lineup, name_of
 from frog_agents.scripts.agents import RandomAgent
 from frog_envs import Batch, FrogError, Game, State
 from frog_envs.engine.structs import Array

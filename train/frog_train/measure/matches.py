@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from frog_agents import AgentError
-from frog_agents.agent import AgentLike
-from frog_agents.lineup import Lineup
+from frog_agents.core.agent import AgentLike
+from frog_agents.core.lineup import Lineup
 from frog_agents.luck import ValueFunction
 from frog_envs import Batch, Game
 from frog_envs.engine.generator import new_generators

@@ -10,9 +10,9 @@ import numpy as np
 
 import frog_agents
 from frog_agents import AgentError
-from frog_agents.agent import AgentLike
-from frog_agents.loading import is_name, name_of
-from frog_agents.spec import AgentSpec
+from frog_agents.core.agent import AgentLike
+from frog_agents.naming.loading import is_name, name_of
+from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.engine.threads import limited_to
 from frog_envs.errors import shown, whole_number

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from frog_agents.neural import checkpoint
-from frog_agents.spec import is_zipped_run
+from frog_agents.naming.spec import is_zipped_run
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_envs.formats import require_version
 from frog_train.measure import standings

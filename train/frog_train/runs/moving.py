@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from frog_agents.neural import checkpoint
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import checkpoint
 from frog_train.runs import old_formats
 from frog_train.runs.recipe import OBJECT, Recipe
 

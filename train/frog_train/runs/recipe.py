@@ -12,8 +12,8 @@ import tomli_w
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 import frog_envs
-from frog_agents.games.interface import has_script, module_for, training_defaults
-from frog_agents.neural.checkpoint import OWN
+from frog_agents.core.game_agents import has_script, module_for, training_defaults
+from frog_agents.networks.checkpoint import OWN
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, unknown
 from frog_envs.formats import require_version

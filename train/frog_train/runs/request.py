@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from frog_agents.loading import is_name, name_of
+from frog_agents.naming.loading import is_name, name_of
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown
 from frog_envs.registry import game_class, game_names
@@ -108,7 +108,7 @@ def _with_names(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, 
         named["opponents"] = [name_for(each) for each in (pool if isinstance(pool, list | tuple) else [pool])]
     named |= {key: name_for(named[key]) for key in ("baseline", "start_from") if key in named}
     if not isinstance(named.get("network", ""), str):
-        from frog_agents.neural.building import class_name, require_network_class  # loads torch
+        from frog_agents.networks.building import class_name, require_network_class  # loads torch
 
         network_class = require_network_class(named["network"])
         named["network"] = class_name(network_class)

@@ -9,8 +9,8 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import ConfigDict, Field
 
-from frog_agents.neural import checkpoint
-from frog_agents.spec import is_zipped_run
+from frog_agents.naming.spec import is_zipped_run
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_envs.engine.structs import Array
 from frog_envs.files import write_atomically

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from frog_agents.neural import checkpoint, pretrained
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import checkpoint, pretrained
 from frog_envs import FrogError, Game
 
 SIZES = ("width", "depth")

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from frog_agents.agent import AgentLike
+from frog_agents.core.agent import AgentLike
 from frog_envs import FrogError, Game
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import OBJECT

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from frog_agents.agent import AgentLike, uses_history
-from frog_agents.lineup import CALLER, Lineup
-from frog_agents.loading import load
+from frog_agents.core.agent import AgentLike, uses_history
+from frog_agents.core.lineup import CALLER, Lineup
+from frog_agents.naming.loading import load
 from frog_envs import Batch, Game
 from frog_envs.engine.structs import Array
 from frog_envs.rewards import forfeit_rewards

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from frog_agents.neural.agent import Policy, consult
-from frog_agents.neural.network import MoveRater
-from frog_agents.sampling import sample
+from frog_agents.core.sampling import sample
+from frog_agents.networks.agent import Policy, consult
+from frog_agents.networks.network import MoveRater
 from frog_envs.engine.structs import Array
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import SavedState

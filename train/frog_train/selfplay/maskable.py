@@ -4,8 +4,8 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from frog_agents.gym.sb3 import make_sb3_vec_env
-from frog_agents.neural.isolation import seeded_numpy
-from frog_agents.neural.sb3_policy import NetworkPolicy
+from frog_agents.networks.isolation import seeded_numpy
+from frog_agents.networks.sb3_policy import NetworkPolicy
 from frog_envs import Batch, FrogError
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import SavedState

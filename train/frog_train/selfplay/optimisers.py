@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from frog_agents.neural.building import as_array
-from frog_agents.neural.network import Network
+from frog_agents.networks.building import as_array
+from frog_agents.networks.network import Network
 from frog_envs.engine.structs import Array
 from frog_train.selfplay.muon import Muon
 

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from frog_agents.neural.isolation import isolated
+from frog_agents.networks.isolation import isolated
 from frog_envs.engine.structs import Array
 from frog_envs.engine.threads import limited_to
 from frog_train.selfplay.learner import Learner

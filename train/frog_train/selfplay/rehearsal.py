@@ -7,11 +7,11 @@ import safetensors.numpy
 import torch
 
 from frog_agents.inference.compiled import NotFiniteError
-from frog_agents.neural import checkpoint
-from frog_agents.neural.building import load_weights, new_network, weights_of
-from frog_agents.neural.contract import admit, blaming, plays_alike, trial_rows
-from frog_agents.neural.isolation import isolated
-from frog_agents.neural.network import Network, is_built_in, label
+from frog_agents.networks import checkpoint
+from frog_agents.networks.building import load_weights, new_network, weights_of
+from frog_agents.networks.contract import admit, blaming, plays_alike, trial_rows
+from frog_agents.networks.isolation import isolated
+from frog_agents.networks.network import Network, is_built_in, label
 from frog_envs import FrogError, Game
 
 NUDGE = 0.02  # about what a few gradient steps move a weight by

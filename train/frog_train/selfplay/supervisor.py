@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from frog_agents.neural.agent import policy_agent
-from frog_agents.neural.isolation import isolated
+from frog_agents.networks.agent import policy_agent
+from frog_agents.networks.isolation import isolated
 from frog_train.measure.evaluation import evaluate
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import MetricsLog

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import frog_agents
-from frog_agents.agent import AgentLike
+from frog_agents.core.agent import AgentLike
 from frog_agents.inference.compiled import NotFiniteError
-from frog_agents.loading import is_name
-from frog_agents.neural import building, checkpoint
-from frog_agents.neural.agent import consult, policy_agent
-from frog_agents.neural.building import load_weights, weights_of
-from frog_agents.neural.checkpoint import Architecture
-from frog_agents.neural.isolation import isolated
-from frog_agents.neural.network import MoveRater, Network
-from frog_agents.neural.pretrained import as_toml
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.loading import is_name
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import building, checkpoint
+from frog_agents.networks.agent import consult, policy_agent
+from frog_agents.networks.building import load_weights, weights_of
+from frog_agents.networks.checkpoint import Architecture
+from frog_agents.networks.isolation import isolated
+from frog_agents.networks.network import MoveRater, Network
+from frog_agents.networks.pretrained import as_toml
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown

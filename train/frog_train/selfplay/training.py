@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 import frog_agents
-from frog_agents.games.interface import has_script
-from frog_agents.neural import checkpoint
-from frog_agents.neural.agent import policy_agent
-from frog_agents.neural.building import network_from, weights_of
-from frog_agents.neural.isolation import isolated
+from frog_agents.core.game_agents import has_script
+from frog_agents.networks import checkpoint
+from frog_agents.networks.agent import policy_agent
+from frog_agents.networks.building import network_from, weights_of
+from frog_agents.networks.isolation import isolated
 from frog_envs import FrogError
 from frog_envs.printing import command_line
 from frog_pickles import portable

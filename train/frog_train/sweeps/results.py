@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from frog_agents.neural import checkpoint
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_envs.validation import Settings, Whole
 from frog_train.measure.intervals import margin_across_runs

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from frog_agents.neural import checkpoint
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_train.measure.evaluation import Evaluation
 from frog_train.runs import run_folder

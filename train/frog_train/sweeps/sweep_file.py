@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from frog_agents.games.interface import has_script
-from frog_agents.spec import AgentSpec
+from frog_agents.core.game_agents import has_script
+from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, unknown
 from frog_envs.validation import validated
@@ -167,7 +167,7 @@ def _with_value(table: Any, path: Sequence[str], value: Any) -> Any:
 
 def _users_network(recipe: Recipe) -> type | None:
     """It also refuses the name of a network that the game does not have."""
-    from frog_agents.neural.building import class_for_recipe  # loads torch
+    from frog_agents.networks.building import class_for_recipe  # loads torch
 
     found = class_for_recipe(recipe.train.network, recipe.game)
     return found if recipe.train.network.startswith("python:") else None

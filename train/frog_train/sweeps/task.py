@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import frog_agents
-from frog_agents.neural import checkpoint
+from frog_agents.networks import checkpoint
 from frog_envs.engine.threads import limited_to
 from frog_train.measure.evaluation import Evaluation, evaluate
 from frog_train.runs import run_folder

@@ -11,8 +11,8 @@ from typing import Any
 
 import frog_agents
 from frog_agents import AgentError
-from frog_agents.neural import checkpoint, pretrained
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import checkpoint, pretrained
 from frog_envs import FrogError, Game
 from frog_envs.files import write_atomically
 from frog_train.system.files import append_whole
@@ -75,7 +75,7 @@ def _users_network(saved: checkpoint.Checkpoint) -> type | None:
     """The class must be at hand here. A worker is sent it, and so imports nothing on a file's word either."""
     if not saved.network.name.startswith("python:"):
         return None
-    from frog_agents.neural.building import class_for_file  # loads torch
+    from frog_agents.networks.building import class_for_file  # loads torch
 
     try:
         return class_for_file(saved.network.name, saved.game)

@@ -13,7 +13,7 @@ from torch import nn
 
 import frog_envs
 from frog_agents.games.flip_over_frog.cells import CellLayers, Layout
-from frog_agents.neural.sb3_policy import NetworkPolicy
+from frog_agents.networks.sb3_policy import NetworkPolicy
 from frog_envs import FrogError
 from frog_envs.games.flip_over_frog.position import MAX_SHAPES
 

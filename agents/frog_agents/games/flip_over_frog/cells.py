@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from frog_agents.neural.network import Network, dense
+from frog_agents.networks.network import Network, dense
 from frog_envs import Game
 from frog_envs.engine.structs import Array
 from frog_pickles import portable

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from frog_agents.games.mosquito_race.inference import gains
-from frog_agents.neural.network import Network
+from frog_agents.networks.network import Network
 from frog_envs import Game
 from frog_pickles import portable
 

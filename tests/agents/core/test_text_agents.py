@@ -10,11 +10,11 @@ from gymnasium.utils.env_checker import data_equivalence
 
 import frog_envs
 from frog_agents import AgentError, ForfeitError
+from frog_agents.core.lineup import Lineup
+from frog_agents.core.player import Player
 from frog_agents.gym.sb3 import make_sb3_vec_env
 from frog_agents.gym.single import LearnerEnv
 from frog_agents.gym.vector import LearnerVectorEnv
-from frog_agents.lineup import Lineup
-from frog_agents.player import Player
 from frog_train import evaluate
 from gym_support import IDS, First, Last, finished_history, legal_actions
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from frog_agents.inference.compiled import LEAST_TEMPERATURE
-from frog_agents.neural.checkpoint import Architecture
+from frog_agents.networks.checkpoint import Architecture
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_pickles import portable

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from frog_agents.neural.network import is_built_in
+from frog_agents.networks.network import is_built_in
 from frog_envs.engine.threads import is_forked
 
 CPU = torch.device("cpu")

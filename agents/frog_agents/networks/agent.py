@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from frog_agents.agent import BuiltInAgent
-from frog_agents.games.interface import module_for
-from frog_agents.inference.choosing import compiled_from_file, compiled_from_torch
+from frog_agents.core.agent import BuiltInAgent
+from frog_agents.core.game_agents import module_for
+from frog_agents.core.sampling import sample
 from frog_agents.inference.compiled import NO_SECRETS, CompiledNetwork, Opinion
-from frog_agents.neural.checkpoint import Checkpoint
-from frog_agents.sampling import sample
+from frog_agents.networks.checkpoint import Checkpoint
+from frog_agents.networks.compiling import compiled_from_file, compiled_from_torch
 from frog_agents.scripts.agents import impossible, recalled
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_pickles import portable
 
 if TYPE_CHECKING:
-    from frog_agents.neural.network import Network
+    from frog_agents.networks.network import Network
 
 
 @portable
@@ -41,7 +41,7 @@ class Policy:
     def network(self) -> "Network":
         """Its torch form. Its holder may change the weights, so from then on they are read from it."""
         if isinstance(self._source, Checkpoint):
-            from frog_agents.neural.building import network_from
+            from frog_agents.networks.building import network_from
 
             self._source, self._compiled = network_from(self._source, self._game), None
         return self._source
@@ -62,7 +62,7 @@ class Policy:
             _require_observed(self._game, observations)
         if compiled:
             return compiled.opinion(observations, masks, secrets)
-        from frog_agents.neural.forward import torch_opinion
+        from frog_agents.networks.forward import torch_opinion
 
         return torch_opinion(self.network, observations, masks, secrets, rng)
 
@@ -193,6 +193,6 @@ def consult(
     """The network's action probabilities and values, and its new memory if it was given one."""
     if compiled := compiled_from_torch(network):
         return compiled.opinion(observations, masks)[:2]
-    from frog_agents.neural.forward import forward
+    from frog_agents.networks.forward import forward
 
     return forward(network, observations, masks, *memory, rng=rng)

@@ -98,7 +98,7 @@ def compiled_part(game: Game, job: str) -> Any:
         return module_for(game, job)
     own = ModuleType(f"{game.id}_agents")
     vars(own).update(vars(module_for(game, "scripts")) | vars(module_for(game, "belief")))
-    return game.engine.specialise("frog_agents.games.plain", own=own)
+    return game.engine.specialise("frog_agents.core.plain", own=own)
 
 
 def _is_plain(game: Game) -> bool:

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from frog_agents.neural.network import Network, dense
+from frog_agents.networks.network import Network, dense
 from frog_envs import Game
 
 

@@ -12,7 +12,7 @@ import pytest
 import frog_agents
 import frog_envs
 from frog_agents import AgentError
-from frog_agents.player import Player
+from frog_agents.core.player import Player
 from frog_envs import FrogError
 from frog_train import evaluate
 from gym_support import IDS, First

@@ -10,9 +10,9 @@ from torch import nn
 
 import frog_agents
 import frog_envs
-from frog_agents.neural import checkpoint, isolation, pretrained
-from frog_agents.neural.building import class_name, new_network, weights_of
-from frog_agents.neural.contract import trial_rows
+from frog_agents.networks import checkpoint, isolation, pretrained
+from frog_agents.networks.building import class_name, new_network, weights_of
+from frog_agents.networks.contract import trial_rows
 from frog_agents.search.guided import SearchAgent
 from frog_envs import FrogError
 from frog_play.review.judge import Judge

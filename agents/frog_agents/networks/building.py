@@ -11,14 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from frog_agents.games.interface import module_for
-from frog_agents.inference.choosing import weights_for
+from frog_agents.core.game_agents import module_for
 from frog_agents.inference.compiled import NotFiniteError
-from frog_agents.neural.checkpoint import OWN, Architecture, Checkpoint, require_plausible, rule_differences
-from frog_agents.neural.contract import TRIAL_ROWS, admit, blaming, blaming_forward
-from frog_agents.neural.isolation import isolated
-from frog_agents.neural.mlp import Mlp
-from frog_agents.neural.network import OUTPUTS, Network, is_built_in, label, require_shapes
+from frog_agents.networks.checkpoint import OWN, Architecture, Checkpoint, require_plausible, rule_differences
+from frog_agents.networks.compiling import weights_for
+from frog_agents.networks.contract import TRIAL_ROWS, admit, blaming, blaming_forward
+from frog_agents.networks.isolation import isolated
+from frog_agents.networks.mlp import Mlp
+from frog_agents.networks.network import OUTPUTS, Network, is_built_in, label, require_shapes
 from frog_envs import Batch, FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown, suggestion, whole_number

@@ -5,11 +5,11 @@ import pytest
 
 import frog_agents
 import frog_envs
-from frog_agents.loading import name_of
-from frog_agents.spec import AgentSpec
+from frog_agents.naming.loading import name_of
+from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError
 
-RUN = Path(__file__).parents[1] / "data" / "formats" / "run-v1-mosquito_race"
+RUN = Path(__file__).parents[2] / "data" / "formats" / "run-v1-mosquito_race"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from frog_agents.neural import checkpoint
+from frog_agents.networks import checkpoint
 from frog_envs import FrogError, Game
 from frog_envs.printing import command_line
 

@@ -12,10 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from frog_agents.neural.contract import POSITIONS, TRIAL_ROWS, positions
-from frog_agents.neural.forward import forward
-from frog_agents.neural.isolation import isolated
-from frog_agents.neural.network import Network, is_built_in
+from frog_agents.networks.contract import POSITIONS, TRIAL_ROWS, positions
+from frog_agents.networks.forward import forward
+from frog_agents.networks.isolation import isolated
+from frog_agents.networks.network import Network, is_built_in
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import import_extra, shown

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch.nn.parameter import is_lazy
 
-from frog_agents.neural.forward import forward
-from frog_agents.neural.isolation import isolated
-from frog_agents.neural.network import Network, is_built_in, label
+from frog_agents.networks.forward import forward
+from frog_agents.networks.isolation import isolated
+from frog_agents.networks.network import Network, is_built_in, label
 from frog_agents.scripts.agents import RandomAgent
 from frog_envs import Batch, FrogError, Game
 from frog_envs.engine.structs import Array

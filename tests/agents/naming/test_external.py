@@ -182,5 +182,5 @@ def test_scaled_rewards_alone_need_no_statistics(tmp_path):
 
 
 def test_importing_loads_no_torch():
-    code = "import sys, frog_agents.external; assert 'torch' not in sys.modules"
+    code = "import sys, frog_agents.naming.external; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from frog_agents.neural import checkpoint, pretrained
+from frog_agents.networks import checkpoint, pretrained
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, suggestion, whole_number
 

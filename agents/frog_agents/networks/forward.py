@@ -4,8 +4,8 @@ import numpy as np
 import torch
 
 from frog_agents.inference.compiled import NO_SECRETS, NotFiniteError, Opinion
-from frog_agents.neural.isolation import playing
-from frog_agents.neural.network import MASKED, MoveRater, Network, is_built_in, label
+from frog_agents.networks.isolation import playing
+from frog_agents.networks.network import MASKED, MoveRater, Network, is_built_in, label
 from frog_envs.engine.structs import Array
 
 ROWS_AT_ONCE = 512  # bounds the memory of a call, and keeps its work in the processor's cache

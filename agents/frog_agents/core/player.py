@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.agent import (
+from frog_agents.core.agent import (
     AgentError,
     AgentLike,
     BuiltInAgent,
@@ -15,9 +15,9 @@ from frog_agents.agent import (
     needs_copies,
     reads_text,
 )
-from frog_agents.loading import is_name, load, name_of
-from frog_agents.replies import legal_action, retry_prompt
-from frog_agents.spec import AgentSpec
+from frog_agents.core.replies import legal_action, retry_prompt
+from frog_agents.naming.loading import is_name, load, name_of
+from frog_agents.naming.spec import AgentSpec
 from frog_envs import Batch, Game, IllegalMoveError, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.agent import AgentLike
-from frog_agents.loading import name_of
-from frog_agents.neural.agent import MemoryAgent, PolicyAgent
-from frog_agents.player import Player
+from frog_agents.core.agent import AgentLike
+from frog_agents.core.player import Player
+from frog_agents.naming.loading import name_of
+from frog_agents.networks.agent import MemoryAgent, PolicyAgent
 from frog_envs import Batch, Game
 from frog_envs.engine.structs import Array
 from frog_pickles import portable

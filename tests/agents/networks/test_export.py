@@ -11,7 +11,7 @@ import torch
 
 import frog_agents
 import frog_envs
-from frog_agents.neural import checkpoint
+from frog_agents.networks import checkpoint
 from network_support import Gru, giving
 from scale_support import write_policy
 
@@ -42,7 +42,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 )
 def test_onnxruntime_gives_the_policys_probabilities(frog, caplog, name, rules, options):
     pytest.importorskip("onnxscript")
-    from frog_agents.neural.contract import positions
+    from frog_agents.networks.contract import positions
 
     game = frog_envs.load(name, **rules)
     policy = write_policy(Path("p.safetensors"), game, **options)
@@ -92,7 +92,7 @@ def test_an_outside_games_network_with_memory_is_exported_with_it(quick_frog, li
     pytest.importorskip("onnxscript")
     import onnxruntime
 
-    from frog_agents.neural.building import class_name, weights_of
+    from frog_agents.networks.building import class_name, weights_of
 
     game = frog_envs.load("liars_dice")
     content = checkpoint.to_bytes(game, checkpoint.Architecture(class_name(Gru), {}), weights_of(Gru(game)))
@@ -120,7 +120,7 @@ def test_an_outside_games_network_with_memory_is_exported_with_it(quick_frog, li
 )
 def test_a_model_that_is_not_the_network_for_every_batch_is_refused(outputs, cause):
     pytest.importorskip("onnxscript")
-    from frog_agents.neural.export import to_onnx
+    from frog_agents.networks.export import to_onnx
 
     game = frog_envs.load("mosquito_race")
     with pytest.raises(frog_envs.FrogError, match=cause):

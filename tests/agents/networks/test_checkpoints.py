@@ -10,7 +10,7 @@ import safetensors.numpy
 
 import frog_agents
 import frog_envs
-from frog_agents.neural import checkpoint, pretrained
+from frog_agents.networks import checkpoint, pretrained
 from frog_envs import FrogError
 from frog_train import evaluate
 from frog_train.runs.metrics import read_metrics

@@ -6,15 +6,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from frog_agents.games.interface import module_for
+from frog_agents.core.game_agents import module_for
 from frog_agents.inference.compiled import CompiledNetwork, Weights
 from frog_agents.inference.residual import CompiledMlp
-from frog_agents.neural.checkpoint import OWN, Architecture, Checkpoint, require_plausible
+from frog_agents.networks.checkpoint import OWN, Architecture, Checkpoint, require_plausible
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 
 if TYPE_CHECKING:
-    from frog_agents.neural.network import Network
+    from frog_agents.networks.network import Network
 
 _copies: "WeakKeyDictionary[Network, tuple[bytes, CompiledNetwork]]" = WeakKeyDictionary()
 

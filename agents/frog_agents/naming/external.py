@@ -12,10 +12,10 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike
 
-from frog_agents.agent import BuiltInAgent
+from frog_agents.core.agent import BuiltInAgent
+from frog_agents.core.sampling import sample
 from frog_agents.inference.compiled import NotFiniteError
-from frog_agents.sampling import sample
-from frog_agents.spec import STATISTICS
+from frog_agents.naming.spec import STATISTICS
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown, suggestion
@@ -38,7 +38,7 @@ class Sb3Agent(BuiltInAgent):
 
     def probabilities(self, observations: ArrayLike, masks: ArrayLike) -> Array:
         """Each action's probability, for each row."""
-        from frog_agents.neural.isolation import playing  # it needs torch
+        from frog_agents.networks.isolation import playing  # it needs torch
 
         seen, legal = self._checked(observations, masks)
         if not len(seen):
@@ -142,7 +142,7 @@ def _read_policy(file: Path) -> tuple[Any, dict[str, Any]]:
     from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
     from stable_baselines3.common.save_util import load_from_zip_file
 
-    from frog_agents.neural.isolation import isolated
+    from frog_agents.networks.isolation import isolated
 
     schedules = dict.fromkeys(("learning_rate", "lr_schedule", "clip_range", "clip_range_vf"))
     data: Any

@@ -4,14 +4,14 @@ import os
 import sys
 from typing import Any
 
-from frog_agents import external
-from frog_agents.agent import AgentLike, BuiltInAgent, has_memory_arrays, is_agent
-from frog_agents.neural import checkpoint
-from frog_agents.neural.agent import Policy, policy_agent
+from frog_agents.core.agent import AgentLike, BuiltInAgent, has_memory_arrays, is_agent
+from frog_agents.naming import external
+from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import checkpoint
+from frog_agents.networks.agent import Policy, policy_agent
 from frog_agents.scripts.agents import RandomAgent, scripted_agent
 from frog_agents.search.guided import SearchAgent
 from frog_agents.search.ismcts import IsmctsAgent
-from frog_agents.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown
 from frog_envs.game import require_game
@@ -74,7 +74,7 @@ def _adopted(given: Any, game: Game, seed: int | None) -> Any:
     if isinstance(given, type):
         raise FrogError(f"{given.__name__} is a class, not an agent: give an instance of it")
     if _is_network(given):
-        from frog_agents.neural.contract import admit  # it needs torch
+        from frog_agents.networks.contract import admit  # it needs torch
 
         _require_same_fields(given, game)
         admit(given, game)
@@ -99,5 +99,5 @@ def _require_same_fields(network: Any, game: Game) -> None:
 
 
 def _is_network(given: Any) -> bool:
-    module = sys.modules.get("frog_agents.neural.network")  # whoever has a network has imported it
+    module = sys.modules.get("frog_agents.networks.network")  # whoever has a network has imported it
     return module is not None and isinstance(given, module.Network)

@@ -1,0 +1,1 @@
+"""Turns a name, a path or an object into an agent."""
