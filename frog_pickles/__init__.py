@@ -47,7 +47,7 @@ def portable(cls: Class) -> Class:
     """Pickle this class, and its subclasses in the table, by name. Users' subclasses are left as they are."""
     changed: Any = cls
     reduce = changed.__reduce_ex__
-    restore = getattr(cls, "__setstate__", lambda self, state: vars(self).update(state))
+    restore = getattr(cls, "__setstate__", _update)
 
     def reduce_by_name(self: Any, protocol: int) -> tuple[Any, ...]:
         make, arguments, *rest = reduce(self, max(protocol, 2))
@@ -70,6 +70,10 @@ def portable(cls: Class) -> Class:
 
     changed.__reduce_ex__, changed.__setstate__ = reduce_by_name, restore_any_layout
     return cls
+
+
+def _update(self: Any, state: dict[str, Any]) -> None:
+    vars(self).update(state)
 
 
 def _name_of(thing: Any) -> str:

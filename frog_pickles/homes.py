@@ -55,7 +55,8 @@ HOMES = {
 FORMER_MODULES = {
     "frog_agents": "flip_over_frog flip_over_frog.afterstate_tensors flip_over_frog.describer "
     "flip_over_frog.network guided_search gym.tables ismcts mosquito_race mosquito_race.network "
-    "policy scripted",
+    "policy scripted agent external lineup player neural neural.agent neural.checkpoint neural.mlp "
+    "neural.sb3_policy",
     "frog_train": "evaluation sb3_vec_env",
 }
 

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 import frog_agents
 from frog_agents.core.agent import uses_history
-from frog_agents.core.game_agents import can_search
+from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import MissingPartError
-from frog_play.opponents import best_script, has_pretrained
+from frog_play.opponents import has_pretrained
 
 VOTES, SEARCHER = 20, "ismcts:500"
 
@@ -59,7 +59,11 @@ class Adviser:
         trained = [spec for spec in map(AgentSpec.parse, self._opponents) if spec.uses_policy]
         trained.sort(key=lambda spec: not spec.paths)  # the user's own first
         fallback = (
-            "pretrained" if has_pretrained(game) else SEARCHER if can_search(game) else best_script(game)
+            "pretrained"
+            if has_pretrained(game)
+            else SEARCHER
+            if agents_of(game).belief
+            else agents_of(game).best_script
         )
         if not (trained or fallback):
             part = "a function deal_secrets or a script"

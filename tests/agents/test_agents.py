@@ -8,8 +8,8 @@ import pytest
 
 import frog_agents
 import frog_envs
+from frog_agents.belief.recalling import recalled
 from frog_agents.core.game_agents import kernels_for
-from frog_agents.scripts.agents import recalled
 from frog_envs import FrogError
 from frog_envs.engine.generator import new_generators, seed_states
 from frog_train import evaluate
@@ -55,7 +55,7 @@ def test_an_imagined_position_gives_the_observation_that_it_came_from(name, rule
     agent, generators = frog_agents.load("random", game, 0), new_generators(seed_states(0, 32))
     for _ in range(60):
         imagined.positions[:] = recalled(game, real.observations)
-        kernels_for(game, "scripts.kernels").deal_secrets(
+        kernels_for(game, "frog_agents.belief.kernels").deal_secrets(
             game.engine.setups, real.observations, imagined.positions, generators
         )
         seen, masks = imagined.observe(real.player)

@@ -1,112 +1,102 @@
-"""What a game's agent modules give to the code that serves every game."""
+"""`GameAgents`: all that a game may give to agents."""
 
-import importlib.util
+import importlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 from types import ModuleType
-from typing import Any, Protocol
+from typing import Any
 
+from frog_agents.core.interface import Belief, Scripts
 from frog_envs import Game
 from frog_envs.definition import DEAL_SECRETS, require_compiled
-from frog_envs.engine.generator import Generator
-from frog_envs.engine.structs import Array
 from frog_envs.errors import MissingPartError
 
-_SCRIPT = ("setup", "position", "generator")
+OWN = "own"  # the name of a game's own network
+SCRIPT_NAMES = ("expert", "greedy")  # the stronger first
+# What `_gathered` reads from a game's module, besides compiled functions.
+PLAIN_PARTS = ("NETWORK", "OTHER_NETWORKS", "TRAINING_DEFAULTS")
 
 
-class Belief(Protocol):
-    """A game's `belief` module: plausible positions, built from an observation alone."""
+@dataclass(frozen=True)
+class GameAgents:
+    """Every part is optional. A built-in game fills this in as `AGENTS`, in the module that it names.
 
-    def recall(self, setup: Any, observation: Array, position: Any, generator: Generator) -> bool:
-        """Write what the seat to move knows, with all that it has not seen in the pile.
+    Attributes:
+        belief: Deals the secrets that an observation leaves open. Scripts and search need it.
+        checks_observations: Whether `belief.recall` refuses every observation that no game could give.
+        scripts: The scripts' code, and the playouts of `ismcts`.
+        script_names: Which of `SCRIPT_NAMES` the game has.
+        is_expert_untried: Whether under some rules `expert` must first show that it beats `greedy`.
+        networks: Its torch classes by name. "MODULE:CLASS" spares torch until one is built.
+        compiled_network: The compiled form of its own network, as "MODULE:CLASS".
+        training_defaults: `[train]` settings, and tables of them for an algorithm or a network.
+    """
 
-        Returns False if no game could give that observation.
-        """
+    belief: Belief | None = None
+    checks_observations: bool = False
+    scripts: Scripts | None = None
+    script_names: tuple[str, ...] = ()
+    is_expert_untried: Callable[[Game], bool] = lambda game: False
+    networks: Mapping[str, type | str] = field(default_factory=dict)
+    compiled_network: str | None = None
+    training_defaults: Mapping[str, Any] = field(default_factory=dict)
 
-    def deal_secrets(self, setup: Any, observation: Array, position: Any, generator: Generator) -> None:
-        """Complete a recalled position at random."""
+    @property
+    def baseline(self) -> str:
+        """The opponent that measures a learner, unless another is named."""
+        return "greedy" if "greedy" in self.script_names else "random"
 
-    def is_public(self, setup: Any, outcome: int) -> bool: ...
-
-    def has_begun_again(self, earlier: Any, position: Any) -> bool:
-        """Whether nothing of the earlier position matters any more."""
-
-
-class Script(Protocol):
-    """Picks a move. `notes` come from `prepare`; `spare` (positions) and `moves` are scratch space."""
-
-    def __call__(
-        self, setup: Any, position: Any, notes: Array, spare: Array, moves: Array, generator: Generator
-    ) -> int: ...
-
-
-class Scripts(Protocol):
-    """A game's `scripts` module."""
-
-    greedy: Script
-    expert: Script
-    playout: Script
-    EXPLORATION: float  # the search's UCB constant
-    VISITS_TO_EXPAND: int  # until then, playouts start from a node
-    TRUST_IN_EXPERT: float  # what the expert's move gains in each of the search's choices
-
-    def prepare(self, game: Any) -> Array:
-        """What the scripts work out once for a game's rules."""
+    @property
+    def best_script(self) -> str | None:
+        return next(iter(self.script_names), None)
 
 
-def module_for(game: Game, job: str) -> Any:
-    """Where a game keeps its "belief", "scripts" or "network": a module of that name, or its one file."""
+def agents_of(game: Game) -> GameAgents:
     home = _home(game)
-    is_split = hasattr(home, "__path__") and importlib.util.find_spec(f"{home.__name__}.{job}")
-    return importlib.import_module(f"{home.__name__}.{job}") if is_split else home
+    given = getattr(home, "AGENTS", None)
+    return given if isinstance(given, GameAgents) else _gathered(game, home)
 
 
-def training_defaults(game: Game) -> dict[str, Any]:
-    return dict(getattr(_home(game), "TRAINING_DEFAULTS", {}))
-
-
-def has_script(game: Game, name: str) -> bool:
-    """Whether a game has a "greedy" or an "expert"."""
-    return hasattr(module_for(game, "scripts"), name)
-
-
-def can_search(game: Game) -> bool:
-    """Whether a game can deal its secrets, as `ismcts` and `search` need."""
-    return hasattr(module_for(game, "belief"), "deal_secrets")
-
-
-def _home(game: Game) -> Any:
+def _home(game: Game) -> ModuleType:
     return importlib.import_module(game.agents or type(game).__module__)
 
 
+def _gathered(game: Game, home: ModuleType) -> GameAgents:
+    """The parts of a one-file game. `plain` completes its few compiled functions."""
+    parts, plain = vars(home), None
+    if "deal_secrets" in parts:
+        own = ModuleType(f"{game.id}_agents")
+        vars(own).update(parts)
+        plain = game.engine.specialise("frog_agents.core.plain", own=own)
+    network, other_networks, training_defaults = map(parts.get, PLAIN_PARTS)
+    return GameAgents(
+        belief=plain,
+        scripts=plain,
+        script_names=tuple(name for name in SCRIPT_NAMES if name in parts),
+        networks=({OWN: network} if network else {}) | (other_networks or {}),
+        training_defaults=training_defaults or {},
+    )
+
+
 def require_parts(game: Game, agent: str, script: str | None = None) -> None:
-    """Raise unless a game has what search needs, and the script if one is named."""
-    parts = [("scripts", script, _SCRIPT)] if script else []
-    for job, name, parameters in (*parts, ("belief", "deal_secrets", DEAL_SECRETS)):
-        module = module_for(game, job)
-        if not hasattr(module, name):
+    """Raise unless a game can deal its secrets, and has the script if one is named."""
+    agents, parts = agents_of(game), vars(_home(game))
+    wanted = {script: ("setup", "position", "generator")} if script else {}
+    for name, parameters in (wanted | {"deal_secrets": DEAL_SECRETS}).items():
+        if name in parts:
+            require_compiled(game.name, parts, name, parameters)
+        elif not (name in agents.script_names if name == script else agents.belief):
             call = f"a compiled function {name}({', '.join(parameters)})"
             raise MissingPartError(game.name, call, f"the agent {agent} needs")
-        if _is_plain(game):
-            require_compiled(game.name, vars(module), name, parameters)
 
 
 @lru_cache(maxsize=64)
-def compiled_part(game: Game, job: str) -> Any:
-    """A game's `Belief` or `Scripts`."""
-    if not _is_plain(game):
-        return module_for(game, job)
-    own = ModuleType(f"{game.id}_agents")
-    vars(own).update(vars(module_for(game, "scripts")) | vars(module_for(game, "belief")))
-    return game.engine.specialise("frog_agents.core.plain", own=own)
+def kernels_for(game: Game, module: str, **modules: str) -> Any:
+    """A compiled module, loaded with a game's `belief` and `scripts` as globals.
 
-
-def _is_plain(game: Game) -> bool:
-    return not hasattr(module_for(game, "belief"), "recall")
-
-
-@lru_cache(maxsize=64)
-def kernels_for(game: Game, module: str) -> Any:
-    """One of this package's compiled modules, loaded for a game."""
-    parts = {job: compiled_part(game, job) for job in ("belief", "scripts")}
-    return game.engine.specialise(f"frog_agents.{module}", **parts)
+    Each further keyword names another such module, which becomes a global too.
+    """
+    agents = agents_of(game)
+    others = {name: kernels_for(game, each) for name, each in modules.items()}
+    return game.engine.specialise(module, belief=agents.belief, scripts=agents.scripts, **others)

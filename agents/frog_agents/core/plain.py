@@ -57,6 +57,11 @@ def has_begun_again(earlier: Any, position: Any) -> bool:
 
 
 @compiled
+def secret_of(setup: Any, position: Any, seat: int) -> int:
+    return 0
+
+
+@compiled
 def playout(setup: Any, position: Any, notes: Array, spare: Array, moves: Array, generator: Generator) -> int:
     return moves[below(generator, require_moves(rules.legal_moves(setup, position, moves)))]
 

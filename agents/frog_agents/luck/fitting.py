@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.core.game_agents import has_script
+from frog_agents.core.game_agents import agents_of
 from frog_agents.core.sampling import sample
 from frog_agents.luck.features import Scaling
 from frog_agents.luck.network import Adam, Layers, forward, gradients, new_layers
@@ -32,7 +32,7 @@ _FITTING = 0x4C55  # keeps these seeds apart from those of matches and training
 
 def teacher(game: Game) -> str:
     """The agent whose games are learned from."""
-    return next((name for name in ("expert", "greedy") if has_script(game, name)), "random")
+    return agents_of(game).best_script or "random"
 
 
 def fit(game: Game, on_progress: Callable[[float], None], seed: int = 0) -> ValueFunction:

@@ -1,19 +1,18 @@
 """A trained network as an agent. A built-in one needs no torch."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from frog_agents.belief.recalling import impossible, recalled
 from frog_agents.core.agent import BuiltInAgent
-from frog_agents.core.game_agents import module_for
+from frog_agents.core.game_agents import agents_of
 from frog_agents.core.sampling import sample
 from frog_agents.inference.compiled import NO_SECRETS, CompiledNetwork, Opinion
 from frog_agents.networks.checkpoint import Checkpoint
 from frog_agents.networks.compiling import compiled_from_file, compiled_from_torch
-from frog_agents.scripts.agents import impossible, recalled
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_pickles import portable
@@ -172,15 +171,10 @@ def only_likeliest(probabilities: Array, masks: Array) -> Array:
 
 def _require_observed(game: Game, observations: Array) -> None:
     """A network would answer anything, so refuse what the game's other agents refuse."""
-    if _can_recall(game):
+    if agents_of(game).checks_observations:
         recalled(game, observations)
     elif len(observations) and not (observations.min() >= 0 and observations.max() <= 1):
         raise impossible(game)
-
-
-@lru_cache(maxsize=64)
-def _can_recall(game: Game) -> bool:
-    return hasattr(module_for(game, "belief"), "recall")
 
 
 def consult(

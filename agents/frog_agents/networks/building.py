@@ -5,15 +5,16 @@ import inspect
 import operator
 import sys
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from frog_agents.core.game_agents import module_for
+from frog_agents.core.game_agents import agents_of
 from frog_agents.inference.compiled import NotFiniteError
-from frog_agents.networks.checkpoint import OWN, Architecture, Checkpoint, require_plausible, rule_differences
+from frog_agents.networks.checkpoint import Architecture, Checkpoint, require_plausible, rule_differences
 from frog_agents.networks.compiling import weights_for
 from frog_agents.networks.contract import TRIAL_ROWS, admit, blaming, blaming_forward
 from frog_agents.networks.isolation import isolated
@@ -30,9 +31,8 @@ _SCRIPT = "__main__"
 
 def built_in(game: Game) -> dict[str, type[Network]]:
     """The networks that a game has by a plain name."""
-    module = module_for(game, "network")
-    own = {OWN: module.NETWORK} if hasattr(module, "NETWORK") else {}
-    return own | {"mlp": Mlp} | getattr(module, "OTHER_NETWORKS", {})
+    classes = {"mlp": Mlp, **agents_of(game).networks}
+    return {name: resolve_name(each) if isinstance(each, str) else each for name, each in classes.items()}
 
 
 def class_name(network_class: type) -> str:

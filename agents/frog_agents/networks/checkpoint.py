@@ -10,6 +10,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from frog_agents.core.game_agents import OWN
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown, whole_number
@@ -23,7 +24,6 @@ FORMAT_VERSION = 2
 MAX_BYTES = 2**30
 MAX_WIDTH = 1024
 MAX_DEPTH = 16
-OWN = "own"  # the name of a game's own network
 
 
 @portable

@@ -1,15 +1,16 @@
 """Finds the compiled form of a network, if it has one."""
 
 from collections.abc import Mapping
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from frog_agents.core.game_agents import module_for
+from frog_agents.core.game_agents import OWN, agents_of
 from frog_agents.inference.compiled import CompiledNetwork, Weights
 from frog_agents.inference.residual import CompiledMlp
-from frog_agents.networks.checkpoint import OWN, Architecture, Checkpoint, require_plausible
+from frog_agents.networks.checkpoint import Architecture, Checkpoint, require_plausible
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 
@@ -57,13 +58,14 @@ def weights_for(
     game: Game, trained: Game, architecture: Architecture, weights: Mapping[str, Array]
 ) -> Mapping[str, Array]:
     """Weights that were trained under other rules. The inputs of a game's own network may depend on those."""
-    refit = getattr(module_for(game, "inference"), "refit", None) if architecture.name == OWN else None
+    refit = getattr(_class_for(game, architecture.name), "refit", None)
     return refit(game, trained, architecture.options, weights) if refit else weights
 
 
 def _class_for(game: Game, name: str) -> type | None:
     if name == OWN:
-        return getattr(module_for(game, "inference"), "COMPILED_NETWORK", None)
+        place = agents_of(game).compiled_network
+        return resolve_name(place) if place else None
     return CompiledMlp if name == "mlp" else None
 
 

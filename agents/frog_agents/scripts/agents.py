@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from frog_agents.belief.recalling import impossible
 from frog_agents.core.agent import BuiltInAgent
-from frog_agents.core.game_agents import compiled_part, kernels_for, require_parts
+from frog_agents.core.game_agents import agents_of, kernels_for, require_parts
 from frog_agents.core.sampling import draw_legal
 from frog_agents.scripts.audition import is_outplayed
-from frog_envs import FrogError, Game
+from frog_envs import Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, new_structs
 
@@ -61,8 +62,7 @@ def scripted_agent(game: Game, seed: int | None, name: str) -> ScriptedAgent:
 
 @lru_cache(maxsize=64)
 def _expert_fails(game: Game) -> bool:
-    is_untried = getattr(compiled_part(game, "scripts"), "is_untried", lambda game: False)
-    return is_untried(game) and is_outplayed(
+    return agents_of(game).is_expert_untried(game) and is_outplayed(
         ScriptedAgent(game, 0, "expert"), ScriptedAgent(game, 1, "greedy")
     )
 
@@ -71,7 +71,8 @@ class _Workplace:
     """A script's kernel, with all the arrays that it needs for some number of rows."""
 
     def __init__(self, game: Game, script: str, rows: int) -> None:
-        self._game, self._kernel = game, getattr(kernels_for(game, "scripts.kernels"), script)
+        kernels = kernels_for(game, "frog_agents.scripts.kernels", worlds="frog_agents.belief.kernels")
+        self._game, self._kernel = game, getattr(kernels, script)
         generators, self._actions = new_generators(np.zeros(rows)), np.empty(rows, np.int64)
         self.seeds = generators["state"]
         self._arrays = (generators, self._actions, *new_desk(game, positions=3))
@@ -80,21 +81,6 @@ class _Workplace:
         if not self._kernel(self._game.engine.setups, observations, masks, *self._arrays):
             raise impossible(self._game)
         return self._actions
-
-
-def recalled(game: Game, observations: Array) -> Array:
-    """The positions that observations stand for, with everything unseen in the pile."""
-    positions, generators = new_structs(game.engine.Position, len(observations)), new_generators(np.zeros(1))
-    if (
-        kernels_for(game, "scripts.kernels").recall(game.engine.setups, observations, positions, generators)
-        >= 0
-    ):
-        raise impossible(game)
-    return positions
-
-
-def impossible(game: Game) -> FrogError:
-    return FrogError(f"that is not what a seat to move observes in {game!r}; was it rescaled or changed?")
 
 
 def within_masks(actions: Array, masks: Array) -> Array:
@@ -114,4 +100,6 @@ def new_desk(game: Game, positions: int = 2) -> tuple[Array, Array, Array]:
 
 @lru_cache(maxsize=32)
 def _notes(game: Game) -> Array:
-    return compiled_part(game, "scripts").prepare(game)
+    scripts = agents_of(game).scripts
+    assert scripts is not None
+    return scripts.prepare(game)

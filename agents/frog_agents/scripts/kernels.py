@@ -2,42 +2,14 @@
 
 from typing import Any
 
-from frog_agents.core.game_agents import Belief, Scripts
+from frog_agents.core.interface import Scripts
 from frog_envs.engine.compiler import compiled
-from frog_envs.engine.generator import Generator
 from frog_envs.engine.interface import Rules
-from frog_envs.engine.structs import Array, clear
+from frog_envs.engine.structs import Array
 
 rules: Rules = globals()["rules"]
-belief: Belief = globals()["belief"]
+worlds: Any = globals()["worlds"]
 scripts: Scripts = globals()["scripts"]
-
-
-@compiled
-def recall_row(setup: Any, observation: Array, position: Any, generator: Generator) -> bool:
-    """Compiled code checks no bounds, so nothing but a possible observation may go further."""
-    inside = 0
-    for index in range(observation.size):
-        inside += (observation[index] >= 0) & (observation[index] <= 1)
-    clear(position)
-    return inside == observation.size and belief.recall(setup, observation, position, generator)
-
-
-@compiled
-def recall(setups: Array, observations: Array, positions: Array, generators: Array) -> int:
-    """Returns the first row that no game could give, or -1."""
-    for row in range(positions.size):
-        if not recall_row(setups[0], observations[row], positions[row], generators[0]):
-            return row
-    return -1
-
-
-@compiled
-def deal_secrets(setups: Array, observations: Array, positions: Array, generators: Array) -> None:
-    """Each observation has the same number of positions, side by side."""
-    each = positions.size // len(observations)
-    for row in range(positions.size):
-        belief.deal_secrets(setups[0], observations[row // each], positions[row], generators[row])
 
 
 @compiled
@@ -67,7 +39,7 @@ def greedy(
 ) -> bool:
     setup, position = setups[0], spare[-1]
     for row in range(actions.size):
-        if not recall_row(setup, seen[row], position, generators[row]):
+        if not worlds.recall_row(setup, seen[row], position, generators[row]):
             return False
         move = scripts.greedy(setup, position, notes, spare[:-1], moves, generators[row])
         actions[row] = within(masks[row], rules.action_of(setup, position, move))
@@ -87,7 +59,7 @@ def expert(
 ) -> bool:
     setup, position = setups[0], spare[-1]
     for row in range(actions.size):
-        if not recall_row(setup, seen[row], position, generators[row]):
+        if not worlds.recall_row(setup, seen[row], position, generators[row]):
             return False
         move = scripts.expert(setup, position, notes, spare[:-1], moves, generators[row])
         actions[row] = within(masks[row], rules.action_of(setup, position, move))

@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from frog_agents.core.game_agents import compiled_part, module_for, require_parts
+from frog_agents.belief.recalling import recalled
+from frog_agents.core.game_agents import kernels_for, require_parts
 from frog_agents.inference.compiled import Opinion, in_threads
 from frog_agents.networks.agent import Policy, PolicyAgent
-from frog_agents.scripts.agents import recalled
 from frog_agents.search.table import MAX_STEPS, Edge, Node
 from frog_envs import Game
-from frog_envs.engine.compiler import compiled
 from frog_envs.engine.structs import Array, dtype_of, new_structs
 from frog_envs.engine.threads import limited_to
 
 if TYPE_CHECKING:
     from frog_agents.networks.network import Network
 
+KERNELS = "frog_agents.search.guided_kernels"
 MAX_NODES = 2**17  # in all the searches that one thread has in hand
 USUAL_ACTIONS = 32
 COMPILED_ROWS_AT_ONCE = 16  # enough to hide the cost of Python's calls
@@ -48,7 +48,7 @@ class SearchAgent(PolicyAgent):
         return self._search(observations, masks, self.policy.opinion(observations, masks, rng=self._rng))
 
     def _search(self, observations: Array, masks: Array, opinion: Opinion) -> Array:
-        searches = new_structs(search_kernels(self.game).Search, len(masks))
+        searches = new_structs(kernels_for(self.game, KERNELS).Search, len(masks))
         searches["seed"], searches["rivals_learn"] = self._row_seeds(len(masks)), self.rivals_learn
         searches["simulations"] = self.simulations
         positions = np.repeat(recalled(self.game, observations)[:, None], 2, axis=1)
@@ -64,7 +64,7 @@ class SearchAgent(PolicyAgent):
         return searches["action"].copy()
 
     def _run(self, ask: Ask, at_once: int, searches: Array, positions: Array, *roots: Array) -> None:
-        game, kernels = self.game, search_kernels(self.game)
+        game, kernels = self.game, kernels_for(self.game, KERNELS)
         # The room depends on the simulations alone, so that the other rows never change a move.
         room = min(int(self.simulations * kernels.MOST_EFFORT * game.players), MAX_NODES) + 2 * MAX_STEPS
         edge_room = room * min(game.num_actions, USUAL_ACTIONS) + 2 * MAX_STEPS * game.num_actions
@@ -90,17 +90,6 @@ class SearchAgent(PolicyAgent):
 
     def _correct(self, opinion: Opinion, masks: Array, positions: Array, rows: Array) -> None:
         """A subclass that knows its rivals better may change what the network expects of them."""
-
-
-@compiled
-def _one_secret(setup: Any, position: Any, seat: int) -> int:
-    return 0
-
-
-@lru_cache(maxsize=64)
-def search_kernels(game: Game, module: str = "frog_agents.search.guided_kernels") -> Any:
-    secret_of = getattr(module_for(game, "inference"), "secret_of", _one_secret)
-    return game.engine.specialise(module, belief=compiled_part(game, "belief"), secret_of=secret_of)
 
 
 @lru_cache(maxsize=64)

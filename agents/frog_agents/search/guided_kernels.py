@@ -9,7 +9,7 @@ from typing import Annotated, Any, Protocol
 
 import numpy as np
 
-from frog_agents.core.game_agents import Belief
+from frog_agents.core.interface import Belief
 from frog_agents.search.table import (
     EMPTY,
     MAX_STEPS,
@@ -30,7 +30,6 @@ from frog_envs.engine.structs import OVER, Array, clear
 rules: Rules = globals()["rules"]
 kernels: Any = globals()["kernels"]
 belief: Belief = globals()["belief"]
-secret_of: Any = globals()["secret_of"]
 
 MAX_CANDIDATES = 64
 SIMULATIONS_PER_CANDIDATE = 16
@@ -83,7 +82,7 @@ def imagine(setup: Any, search: Search, node: Any, observation: Array, positions
         clear(world)
         belief.recall(setup, observation, world, search.luck)
         belief.deal_secrets(setup, observation, world, search.luck)
-        if search.deals < 2 or secret_of(setup, world, world.player) == wanted:
+        if search.deals < 2 or belief.secret_of(setup, world, world.player) == wanted:
             return
 
 

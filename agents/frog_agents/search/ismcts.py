@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from frog_agents.belief.recalling import recalled
 from frog_agents.core.agent import BuiltInAgent
-from frog_agents.core.game_agents import compiled_part, kernels_for, require_parts
-from frog_agents.scripts.agents import new_desk, recalled, within_masks
+from frog_agents.core.game_agents import kernels_for, require_parts
+from frog_agents.scripts.agents import new_desk, within_masks
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, new_structs
@@ -39,9 +40,9 @@ class IsmctsAgent(BuiltInAgent):
         return within_masks(shared[-1], masks)
 
     def _search(self, observations: Array, positions: Array, generators: Array, actions: Array) -> None:
-        game, kernels = self.game, kernels_for(self.game, "search.ismcts_kernels")
+        game, kernels = self.game, kernels_for(self.game, "frog_agents.search.ismcts_kernels")
         available = np.maximum(np.arange(self.simulations + 2), 1)
-        urgency = (compiled_part(game, "scripts").EXPLORATION * np.sqrt(np.log(available))).astype(np.float32)
+        urgency = (kernels.scripts.EXPLORATION * np.sqrt(np.log(available))).astype(np.float32)
         space = (
             new_structs(kernels.Node, 2 * self.simulations + 2 + game.engine.num_moves),
             new_structs(game.engine.Position),

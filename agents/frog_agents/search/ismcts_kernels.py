@@ -9,7 +9,7 @@ from typing import Annotated, Any, Protocol
 
 import numpy as np
 
-from frog_agents.core.game_agents import Belief, Scripts
+from frog_agents.core.interface import Belief, Scripts
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, below, uniform
 from frog_envs.engine.interface import Rules

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from frog_agents.core.game_agents import can_search, kernels_for
+from frog_agents.belief.recalling import recalled
+from frog_agents.core.game_agents import agents_of, kernels_for
 from frog_agents.luck.steps import joined, take
-from frog_agents.scripts.agents import recalled
 from frog_envs import State
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array
@@ -15,12 +15,14 @@ REPLAYS = 100
 def imagined_worlds(state: State, count: int, rng: np.random.Generator) -> Array | None:
     """`count` positions, or None if a game that cannot deal its secrets gave none by replaying."""
     game, seen = state.game, state.observe(state.player)
-    if not can_search(game):
+    if not agents_of(game).belief:
         return _by_replaying(state, count, rng)
     observations = seen["observation"][None]
     worlds = take(recalled(game, observations), np.zeros(count, int))
     generators = new_generators(rng.bit_generator.random_raw(count))
-    kernels_for(game, "scripts.kernels").deal_secrets(game.engine.setups, observations, worlds, generators)
+    kernels_for(game, "frog_agents.belief.kernels").deal_secrets(
+        game.engine.setups, observations, worlds, generators
+    )
     return worlds
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import frog_agents
 import frog_envs
-from frog_agents.core.game_agents import can_search, has_script
+from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint
 from frog_envs import FrogError, Game
@@ -124,10 +124,10 @@ def _agents(game: Game, guests: Sequence[str]) -> tuple[dict[str, str], str]:
 
 def _may_fit(guest: AgentSpec, game: Game) -> bool:
     """False where that can be told without loading the agent."""
-    if guest.kind in ("ismcts", "search") and not can_search(game):
+    if guest.kind in ("ismcts", "search") and not agents_of(game).belief:
         return False
     if not guest.uses_policy:
-        return guest.kind not in ("greedy", "expert") or has_script(game, guest.kind)
+        return guest.kind not in ("greedy", "expert") or guest.kind in agents_of(game).script_names
     try:
         checkpoint.read(guest.weights_file(game), game)
     except FrogError:

@@ -8,7 +8,7 @@ import torch
 import frog_agents
 import frog_envs
 from frog_agents.core.lineup import Lineup
-from frog_agents.games.flip_over_frog.inference import secret_of
+from frog_agents.games.flip_over_frog.belief import secret_of
 from frog_agents.inference import compiled
 from frog_agents.networks.building import new_network
 from frog_agents.networks.checkpoint import Architecture

@@ -4,8 +4,9 @@ import torch
 
 import frog_agents
 import frog_envs
+from frog_agents.core.game_agents import kernels_for
 from frog_agents.search import guided
-from frog_agents.search.guided import search_kernels
+from frog_agents.search.guided import KERNELS
 from frog_agents.search.table import Node
 from frog_envs.engine.structs import new_structs
 from frog_envs.engine.threads import limited_to
@@ -140,7 +141,7 @@ def test_the_network_guesses_the_colour_of_a_rival_who_shows_it():
 
 def test_imagined_rivals_back_each_colour_as_often_as_guessed():
     game = frog_envs.load("flip_over_frog")
-    kernels, seen = search_kernels(game), frog_envs.Batch(game, 1, 0).observations[0]
+    kernels, seen = kernels_for(game, KERNELS), frog_envs.Batch(game, 1, 0).observations[0]
     search, node, positions = (
         new_structs(kernels.Search)[0],
         new_structs(Node)[0],

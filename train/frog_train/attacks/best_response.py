@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from frog_agents.core.agent import AgentLike
-from frog_agents.core.game_agents import can_search
+from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.loading import is_name, name_of
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks.agent import policy_agent
@@ -188,7 +188,7 @@ class Plan:
             return "it simulates the agent's network, and this agent has none"
         if self.network.memory_size:
             return "it cannot simulate a network with memory"
-        return None if can_search(self.game) else f"{self.game.name} cannot deal its secrets"
+        return None if agents_of(self.game).belief else f"{self.game.name} cannot deal its secrets"
 
     def _takes_likeliest(self) -> bool:
         if is_name(self.agent):

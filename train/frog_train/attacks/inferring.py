@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from frog_agents.core.game_agents import kernels_for
 from frog_agents.inference.compiled import Opinion
 from frog_agents.networks.agent import only_likeliest
-from frog_agents.search.guided import SearchAgent, search_kernels
+from frog_agents.search.guided import SearchAgent
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, new_structs
@@ -54,7 +55,7 @@ class InferringSearch(SearchAgent):
     def evidence(self, observations: Array, memory: Array) -> Array:
         """Each secret's log-likelihood. It starts afresh where no one move explains the change of view."""
         game, deals = self.game, self.deals
-        retrace = search_kernels(game, "frog_train.attacks.retracing").retrace
+        retrace = kernels_for(game, "frog_train.attacks.retracing").retrace
         scratch = new_structs(game.engine.Position, 2), np.zeros(game.engine.num_moves, np.int64)
         seen = np.zeros((len(memory), WORLDS, game.observation_size), np.float32)
         masks = np.zeros((len(memory), WORLDS, game.num_actions), np.int8)

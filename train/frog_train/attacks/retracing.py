@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from frog_agents.core.game_agents import Belief
+from frog_agents.core.interface import Belief
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, uniform
 from frog_envs.engine.interface import Rules
@@ -11,7 +11,6 @@ from frog_envs.engine.structs import CHANCE, Array, clear
 rules: Rules = globals()["rules"]
 kernels: Any = globals()["kernels"]
 belief: Belief = globals()["belief"]
-secret_of: Any = globals()["secret_of"]
 
 TRIES = 2000
 
@@ -88,7 +87,7 @@ def retrace(
         if replay(setup, before, action, outcome, world, luck) > -2 and rules.is_legal(setup, world, move):
             kernels.write_view(setup, world, world.player, seen[found], masks[found])
             actions[found] = rules.action_of(setup, world, move)
-            secrets[found] = secret_of(setup, world, worlds[1].player)
+            secrets[found] = belief.secret_of(setup, world, worlds[1].player)
             found += 1
             if found == actions.size:
                 break

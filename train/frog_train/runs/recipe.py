@@ -12,8 +12,7 @@ import tomli_w
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 import frog_envs
-from frog_agents.core.game_agents import has_script, module_for, training_defaults
-from frog_agents.networks.checkpoint import OWN
+from frog_agents.core.game_agents import OWN, agents_of
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, unknown
 from frog_envs.formats import require_version
@@ -195,15 +194,16 @@ def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
 
 def _defaults(game: Game, settings: Mapping[str, Any]) -> dict[str, Any]:
     """A game's `TRAINING_DEFAULTS` holds settings, and tables of them for an algorithm or a network."""
-    given = training_defaults(game)
+    agents = agents_of(game)
+    given = agents.training_defaults
     tables = {key: value for key, value in given.items() if key not in TrainSettings.model_fields}
     common = {key: value for key, value in given.items() if key not in tables}
-    usual = common.get("network") or (OWN if hasattr(module_for(game, "network"), "NETWORK") else "mlp")
+    usual = common.get("network") or (OWN if OWN in agents.networks else "mlp")
     network, algorithm = (str(_plain_word(settings.get(key, ""))) for key in ("network", "algorithm"))
     algorithm = algorithm or (common.get("algorithm", "ppo") if network in ("", usual) else "ppo")
     network = network or tables.get(algorithm, {}).get("network", usual)
     return {
-        "baseline": "greedy" if has_script(game, "greedy") else "random",
+        "baseline": agents.baseline,
         **ALGORITHMS.get(algorithm, {}),
         **common,
         **tables.get(algorithm, {}),

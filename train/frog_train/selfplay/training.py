@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import frog_agents
-from frog_agents.core.game_agents import has_script
+from frog_agents.core.game_agents import agents_of
 from frog_agents.networks import checkpoint
 from frog_agents.networks.agent import policy_agent
 from frog_agents.networks.building import network_from, weights_of
@@ -115,7 +115,7 @@ def with_results(run: Run) -> Run:
     if run.signal:
         return run
     game, agent = run.recipe.game, run.agent(0)
-    opponents = ["random", "greedy"] if has_script(game, "greedy") else ["random"]
+    opponents = dict.fromkeys(["random", agents_of(game).baseline])
     with using_threads(run.recipe.train):
         results = {name: evaluate(game, agent, name) for name in opponents}
     run_folder.write_results(run.out, run.steps, {name: each.as_dict() for name, each in results.items()})

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from frog_agents.core.game_agents import has_script
+from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, unknown
@@ -139,7 +139,7 @@ def _point(
     today = recipe_from({**tables, "rules": rules, "train": {"threads": 1, **given}})
     game, understood = today.game, today.to_tables()["train"]  # 1e6 steps are shown as 1000000
     values = {key: understood.get(key, value) for key, value in values.items()}
-    opponent = opponent or ("greedy" if has_script(game, "greedy") else "random")
+    opponent = opponent or agents_of(game).baseline
 
     def point(recipe: Recipe, tables_of: Callable[[Recipe], dict[str, Any]], edition: int = 0) -> Point:
         recipe, spec = with_edition(recipe, edition), AgentSpec.parse(opponent)

@@ -16,17 +16,13 @@ from typing import Any
 import cloudpickle
 from numba.extending import is_jitted
 
+from frog_agents.core.game_agents import PLAIN_PARTS
 from frog_envs import FrogError, Game, registry
 from frog_envs.errors import shown
 from frog_envs.importing import import_users
 
 _MAIN = "__main__"  # a script or a notebook, which no other process can import
 _SCRIPTS = {_MAIN, "__mp_main__"}  # the second is its name in a worker that `multiprocessing` spawned
-# What a game's module may give its agents, besides compiled functions.
-_FOR_AGENTS = (
-    *("prepare", "EXPLORATION", "VISITS_TO_EXPAND", "TRUST_IN_EXPERT"),
-    *("NETWORK", "OTHER_NETWORKS", "TRAINING_DEFAULTS"),
-)
 
 
 @dataclass(frozen=True)
@@ -102,7 +98,7 @@ def _homes_of(game: Game) -> set[str]:
 def _members_in_main(game: Game) -> dict[str, Any]:
     """A game's class does not refer to its rules: they are found by name beside it."""
     main = vars(sys.modules[_MAIN])
-    members = {name: each for name, each in main.items() if is_jitted(each) or name in _FOR_AGENTS}
+    members = {name: each for name, each in main.items() if is_jitted(each) or name in PLAIN_PARTS}
     members |= {"Setup": main["Setup"]} if "Setup" in main else {}
     # From the game itself, since a notebook may have run the cell again since.
     own = {"Options": type(game.options), "Position": game.engine.Position}

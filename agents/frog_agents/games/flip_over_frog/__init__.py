@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from frog_agents.core.game_agents import OWN, SCRIPT_NAMES, GameAgents
+from frog_agents.games.flip_over_frog import belief, scripts
+
 TRAINING_DEFAULTS: dict[str, Any] = {
     "network": "own",
     "algorithm": "sarsa",
@@ -20,3 +23,13 @@ TRAINING_DEFAULTS: dict[str, Any] = {
     "own": {"network_options": {"lookahead": True}},
     "cells": {"width": 32, "depth": 2},
 }
+
+AGENTS = GameAgents(
+    belief=belief,
+    checks_observations=True,
+    scripts=scripts,
+    script_names=SCRIPT_NAMES,
+    networks={OWN: f"{__name__}.network:FrogNetwork", "cells": f"{__name__}.cells:CellNetwork"},
+    compiled_network=f"{__name__}.inference:CompiledFrogNetwork",
+    training_defaults=TRAINING_DEFAULTS,
+)

@@ -141,3 +141,15 @@ def is_public(setup: Setup, outcome: int) -> bool:
 @compiled
 def has_begun_again(earlier: Position, position: Position) -> bool:
     return position.rematches_left < earlier.rematches_left
+
+
+@compiled
+def secret_of(setup: Setup, position: Position, seat: int) -> int:
+    """The column of a seat's guesses that is true of the position."""
+    own, index = int(position.colour[seat]), 0
+    free = (1 << setup.colours) - 2
+    for rival in range(1, setup.players):
+        colour = int(position.colour[wrapped(seat + rival, setup.players)])
+        bit = 1 << wrapped(colour - own, setup.colours)
+        index, free = index * (setup.colours - rival) + bits.count(free & (bit - 1)), free ^ bit
+    return index

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from frog_agents.belief.recalling import impossible
 from frog_agents.games.flip_over_frog import belief
 from frog_agents.games.flip_over_frog.afterstates import describe
 from frog_agents.games.flip_over_frog.constants import (
@@ -28,7 +29,6 @@ from frog_agents.inference.compiled import (
 )
 from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, dot, layer, layer_on_lanes, padded, stack
 from frog_agents.inference.lanes import LANES
-from frog_agents.scripts.agents import impossible
 from frog_envs import Game
 from frog_envs.engine import bits
 from frog_envs.engine.compiler import compiled, compiled_apart
@@ -100,41 +100,31 @@ class CompiledFrogNetwork(CompiledNetwork):
         if ending != DONE:
             raise impossible(self.game) if ending == IMPOSSIBLE else NotFiniteError.of()
 
+    @staticmethod
+    def refit(
+        game: Game, trained: Game, options: Mapping[str, Any], weights: Mapping[str, Array]
+    ) -> Mapping[str, Array]:
+        """A colour's last count, the solved deal's, exists only under rules that can be solved.
 
-def refit(
-    game: Game, trained: Game, options: Mapping[str, Any], weights: Mapping[str, Array]
-) -> Mapping[str, Array]:
-    """A colour's last count, the solved deal's, exists only under rules that can be solved.
-
-    It is 0 until a deal is solved. So rules that lack it drop its weights, and rules that add it ignore it.
-    """
-    if not options.get("lookahead") or can_solve(game) == can_solve(trained):
-        return weights
-    size, refitted = len(count_units(trained, True)[1]), dict(weights)
-    # By layer, the columns at which a colour's counts end.
-    for name, ends in {
-        "own_in": [size],
-        "rival_in": [size],
-        "clues_in": [CLUES + size, CLUES + 2 * size],
-    }.items():
-        matrix = weights.get(f"{name}.weight", np.empty(0))
-        if matrix.ndim == 2 and matrix.shape[1] >= ends[-1]:  # or else loading says what is wrong
-            refitted[f"{name}.weight"] = (
-                np.insert(matrix, ends, 0, 1) if can_solve(game) else np.delete(matrix, np.array(ends) - 1, 1)
-            )
-    return refitted
-
-
-@compiled
-def secret_of(setup: Setup, position: Position, seat: int) -> int:
-    """The column of a seat's guesses that is true of the position."""
-    own, index = int(position.colour[seat]), 0
-    free = (1 << setup.colours) - 2
-    for rival in range(1, setup.players):
-        colour = int(position.colour[wrapped(seat + rival, setup.players)])
-        bit = 1 << wrapped(colour - own, setup.colours)
-        index, free = index * (setup.colours - rival) + bits.count(free & (bit - 1)), free ^ bit
-    return index
+        It is 0 until a deal is solved, so its weights can be dropped, or added as zeros.
+        """
+        if not options.get("lookahead") or can_solve(game) == can_solve(trained):
+            return weights
+        size, refitted = len(count_units(trained, True)[1]), dict(weights)
+        # By layer, the columns at which a colour's counts end.
+        for name, ends in {
+            "own_in": [size],
+            "rival_in": [size],
+            "clues_in": [CLUES + size, CLUES + 2 * size],
+        }.items():
+            matrix = weights.get(f"{name}.weight", np.empty(0))
+            if matrix.ndim == 2 and matrix.shape[1] >= ends[-1]:  # or else loading says what is wrong
+                refitted[f"{name}.weight"] = (
+                    np.insert(matrix, ends, 0, 1)
+                    if can_solve(game)
+                    else np.delete(matrix, np.array(ends) - 1, 1)
+                )
+        return refitted
 
 
 @compiled
@@ -329,6 +319,3 @@ def evaluate(
         if not np.isfinite(values[row]):  # every rating and guess has gone into it
             return NOT_FINITE
     return DONE
-
-
-COMPILED_NETWORK = CompiledFrogNetwork

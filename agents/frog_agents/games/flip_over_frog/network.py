@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from frog_agents.games.flip_over_frog.cells import CellNetwork
 from frog_agents.games.flip_over_frog.constants import CLUES, deals_and_sets, guess_layout, layer_widths
 from frog_agents.games.flip_over_frog.describer import Describer
 from frog_agents.networks.network import MoveRater, dense
@@ -156,7 +155,3 @@ class FrogNetwork(MoveRater):
         for layer in self.layers:
             hidden = layer(hidden).relu_()
         return self.chance_out(hidden)[..., 0].sigmoid()
-
-
-NETWORK = FrogNetwork
-OTHER_NETWORKS = {"cells": CellNetwork}

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from frog_agents.core.game_agents import OWN, SCRIPT_NAMES, GameAgents
+from frog_agents.games.mosquito_race import belief, scripts
+
 # The race is mostly luck, so it needs many games to a minibatch.
 TRAINING_DEFAULTS: dict[str, Any] = {
     "network": "own",
@@ -19,3 +22,14 @@ TRAINING_DEFAULTS: dict[str, Any] = {
     },
     "maskable_ppo": {"games": 1024, "batch_size": 1024, "entropy": 0.01, "final_entropy": 0.0005},
 }
+
+AGENTS = GameAgents(
+    belief=belief,
+    checks_observations=True,
+    scripts=scripts,
+    script_names=SCRIPT_NAMES,
+    is_expert_untried=scripts.is_untried,
+    networks={OWN: f"{__name__}.network:RaceNetwork"},
+    compiled_network=f"{__name__}.inference:CompiledRaceNetwork",
+    training_defaults=TRAINING_DEFAULTS,
+)

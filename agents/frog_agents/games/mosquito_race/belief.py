@@ -71,3 +71,8 @@ def is_public(setup: Setup, outcome: int) -> bool:
 @compiled
 def has_begun_again(earlier: Position, position: Position) -> bool:
     return False
+
+
+@compiled
+def secret_of(setup: Setup, position: Position, seat: int) -> int:
+    return 0

@@ -30,6 +30,3 @@ class CompiledRaceNetwork(CompiledMlp):
         matrix[fields["cards"]][:2] += np.outer([1, -1], for_leads.sum(0))
         matrix[fields["hand_sizes"]][1:] -= for_leads
         return matrix * gains(game)[:, None], bias
-
-
-COMPILED_NETWORK = CompiledRaceNetwork

@@ -43,6 +43,3 @@ class RaceNetwork(Network):
         for layer in self.layers:
             hidden = hidden + layer(hidden).relu()
         return self.action_out(hidden).T, self.value_out(hidden)[0]
-
-
-NETWORK = RaceNetwork
