@@ -218,6 +218,26 @@ def test_a_late_hint_never_replaces_a_pick(visit, monkeypatch):
     assert page.history()[8] == f"{tile} b2"
 
 
+def test_a_tap_as_a_hint_changes_the_tile_in_hand_plays_nothing(visit, monkeypatch):
+    hint = Adviser.hint
+    monkeypatch.setattr(Adviser, "hint", lambda *given: hint(*given)._replace(moves={"blue-cross b2": 1.0}))
+    page = visit(frog_envs.load("flip_over_frog", hand=2, snakes=0))
+    start(page)
+    hands = ["draw red-plus", "draw blue-cross", "draw green-plus", "draw green-plus"]
+    stage(page, ["colour green", "colour red", *hands])
+    page.evaluate(
+        """() => new MutationObserver((_, watcher) => {
+            if (!document.querySelector("[data-target].hinted")) return;
+            watcher.disconnect();
+            const tap = new MouseEvent("click", { bubbles: true, cancelable: true, detail: 1 });
+            window.wasStopped = !document.querySelector("[data-target=a1]").dispatchEvent(tap);
+        }).observe(document.body, { attributes: true, subtree: true })"""
+    )
+    press(page, "#ask-hint")
+    wait_for(page, "[data-target].hinted")
+    assert page.evaluate("window.wasStopped") and len(page.history()) == 6
+
+
 def test_two_people_share_the_screen_and_the_cover_hides_all(visit, audited):
     page = visit(frog_envs.load("flip_over_frog", size=3, hand=1, rematches=0), PHONE)
     page.select_option("#players", "3")

@@ -2,6 +2,7 @@
 
 import { byId, draw, make, parseDrawing } from "./dom.js";
 import { animate } from "./motion.js";
+import { alter } from "./taps.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -55,7 +56,12 @@ export class Board {
 
   /** Mark a hint's move. With `mayPick` it is also made ready, unless the person has chosen something by hand. */
   advise(move, mayPick) {
-    if (mayPick && !this.#own) return this.suggest(move, true);
+    if (mayPick && !this.#own) {
+      const [picked, turns] = [this.#picked, this.#turns];
+      this.suggest(move, true);
+      if (picked !== this.#picked || turns !== this.#turns) alter("[data-target]");
+      return;
+    }
     this.#hinted = this.#choices.find((each) => each.move === move);
     this.#own?.();
     this.#showMarks();

@@ -7,6 +7,12 @@ const CONTROLS = 'a, button, input, label, select, summary, [role="button"]';
 
 let first = null; // the last tap or key press that was let through
 let before = new Map(); // each control's box and words, as that press found them
+let altered = null; // which controls last changed their meaning unasked, and when
+
+/** Call this when the page itself changes what these controls would do: a tap that is on its way was not meant. */
+export function alter(selector) {
+  altered = { selector, at: performance.now() };
+}
 
 const wordsOf = (control) => control.ariaLabel ?? control.textContent;
 
@@ -21,6 +27,7 @@ const isSoon = (event) => event.timeStamp - first.timeStamp < QUIET_MS;
 
 function isStrayTap(event) {
   const { clientX: x, clientY: y, target } = event;
+  if (altered && Math.abs(event.timeStamp - altered.at) < QUIET_MS && target.closest(altered.selector)) return true;
   if (first?.type !== "click" || !isSoon(event) || Math.hypot(x - first.clientX, y - first.clientY) >= REACH) return false;
   const control = target.closest("label") ?? target.closest(CONTROLS);
   if (!control) return first.target.closest(CONTROLS) !== null; // a line of the log, say, where a button was
