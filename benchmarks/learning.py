@@ -1,6 +1,7 @@
 """Measures what minutes of training give, and rewrites the docs' tables and chart. It takes about an hour.
 
-Every row's first seed comes first. With --keep it can be stopped, and goes on where it was.
+Every row's first seed comes first. With --keep it can be stopped, and goes on where it was. A table is
+rewritten once all its rows have all their seeds.
 """
 
 import argparse
@@ -30,11 +31,10 @@ Kept = dict[tuple[str, int], Result]  # by row and seed
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--release", type=Path, metavar="DIR", help="a checkout of commit 5e2803f to compare with"
-    )
     parser.add_argument("--keep", type=Path, metavar="FILE", help="add results here, and skip those it has")
-    parser.add_argument("--only", default="", metavar="TEXT", help="just the rows whose name holds this text")
+    parser.add_argument(
+        "--only", default="", metavar="TEXT", help="just the rows with this text in TABLE: ROW"
+    )
     parser.add_argument("--jobs", type=int, default=2, help="one-core runs at a time; 0 only writes")
     parser.add_argument(
         "--long", action="store_true", help="add the ten-minute runs and the attacks: 25 minutes more"
@@ -47,19 +47,22 @@ def arguments() -> argparse.Namespace:
 
 def measure(args: argparse.Namespace, kept: Kept) -> bool:
     """Add what is missing to `kept`. Returns whether every run succeeded."""
-    rows = [row for row in ROWS + LONG_ROWS * args.long if args.release or not row.released]
+    rows = ROWS + LONG_ROWS * args.long
     rows.sort(key=lambda row: -row.minutes)  # so that the cores finish together
     wanted = [
-        (row, seed) for seed in (1, 2, 3) for row in rows if seed <= row.seeds and args.only in row.name
+        (row, seed)
+        for seed in (1, 2, 3)
+        for row in rows
+        if seed <= row.seeds and args.only in f"{row.table}: {row.name}"
     ]
     beside, alone = ([each for each in wanted if each[0].cores == cores] for cores in (1, 2))
     return run_all(beside, args.jobs, args, kept) & run_all(alone, 1, args, kept)
 
 
 def run_all(wanted: list[tuple[Row, int]], jobs: int, args: argparse.Namespace, kept: Kept) -> bool:
-    release, succeeded, pool = args.release and args.release.resolve(), True, ThreadPoolExecutor(jobs)
+    succeeded, pool = True, ThreadPoolExecutor(jobs)
     running = {
-        pool.submit(row.measure, Job(seed, args.scale, release)): (row.name, seed)
+        pool.submit(row.measure, Job(seed, args.scale)): (row.name, seed)
         for row, seed in wanted
         if (row.name, seed) not in kept
     }
@@ -126,7 +129,7 @@ def table(name: str, kept: Kept) -> str | None:
             steps = [result["steps"] for result in results if "steps" in result]
             lines.append(
                 {
-                    "command": f"`{command}`" + ", first release" * row.released,
+                    "command": f"`{command}`",
                     "minutes": f"{row.minutes:g}",
                     "cores": str(row.cores) * (name == "learning"),
                     "steps": f"{fmean(steps) / 1e6:.1f}M" if steps else "",
@@ -169,13 +172,14 @@ def main() -> None:
     lines = map(json.loads, args.keep.read_text().splitlines()) if args.keep and args.keep.exists() else ()
     kept = {(name, seed): result for name, seed, scale, result in lines if scale == args.scale}
     succeeded = not args.jobs or measure(args, kept)
-    is_publishing = args.scale == 1 and not args.only
+    unfinished = {row.table for row in ROWS + LONG_ROWS if len(results_of(row, kept)) < row.seeds}
+    finished = PAGES.keys() - unfinished if args.scale == 1 else set()
     for name, page in PAGES.items():
         if text := table(name, kept):
             print(f"\n{text}")
-            if is_publishing:
+            if name in finished:
                 rewrite(DOCS / page, name, text)
-    if is_publishing and any(results_of(row, kept) for row in ROWS if row.curve):
+    if "learning" in finished:
         chart(kept, DOCS / "images" / "learning.svg")
     sys.exit(not succeeded)
 

@@ -19,11 +19,10 @@ THREAD_LIMITS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 @dataclass(frozen=True)
 class Job:
-    """How a row is run: its seed, the share of its budget, and where the first release is checked out."""
+    """How a row is run: its seed, and the share of its budget."""
 
     seed: int
     scale: float
-    release: Path | None
 
 
 @dataclass(frozen=True)
@@ -33,14 +32,13 @@ class Row:
     minutes: float
     against: str = "greedy"
     seeds: int = 3
-    released: bool = False
     also: str = ""  # a second opponent
     cores: int = 1  # a row with two has the machine to itself
     curve: str = ""  # its name in the chart
 
     @property
     def name(self) -> str:
-        return f"{self.work}, {self.minutes:g} min" + ", first release" * self.released
+        return f"{self.work}, {self.minutes:g} min"
 
     def measure(self, job: Job) -> Result:
         with tempfile.TemporaryDirectory() as scratch:
@@ -48,18 +46,16 @@ class Row:
             return method(job, Path(scratch))
 
     def _train(self, job: Job, scratch: Path) -> Result:
-        game, code = self.work.split()[1], job.release if self.released else ROOT
+        game = self.work.split()[1]
         extra = ["--import", DICE] * (game == DICE)
-        points = [] if self.released else ["--evaluations", 20 if self.curve else 0]
-        trained = frog(scratch, code, *self._command(job), "--out", "run", *points, *extra, cores=self.cores)
+        points = ["--evaluations", 20 if self.curve else 0]
+        trained = frog(scratch, *self._command(job), "--out", "run", *points, *extra, cores=self.cores)
         if game == DICE:
-            found = frog(scratch, ROOT, "exploit", game, "run", "--exact", *extra)
+            found = frog(scratch, "exploit", game, "run", "--exact", *extra)
         else:
             games = max(int(GAMES[game] * job.scale), 12)
             found, *others = (
-                frog(
-                    scratch, ROOT, "eval", game, "run", opponent, "--games", games, "--seed", SEED + job.seed
-                )
+                frog(scratch, "eval", game, "run", opponent, "--games", games, "--seed", SEED + job.seed)
                 for opponent in filter(None, (self.against, self.also))
             )
         lines = map(json.loads, (scratch / "run" / "metrics.jsonl").read_text().splitlines())
@@ -71,14 +67,14 @@ class Row:
         return kept | {key: found[key] for key in keys} | {"curve": curve}
 
     def _exploit(self, job: Job, scratch: Path) -> Result:
-        found = frog(scratch, ROOT, *self._command(job))
+        found = frog(scratch, *self._command(job))
         return {
             key: found[key] for key in ("steps", "peak_mib", "win_rate", "low", "high", "best", "attacks")
         }
 
     def _script(self, job: Job, scratch: Path) -> Result:
         seconds = 60 * self.minutes * job.scale
-        printed, peak = python(scratch, ROOT, ROOT / self.work, "--seconds", seconds, "--seed", job.seed)
+        printed, peak = python(scratch, ROOT / self.work, "--seconds", seconds, "--seed", job.seed)
         if printed.startswith("{"):
             return json.loads(printed) | peak
         figures = re.search(rf"against {self.against}: (\S+) \((\S+) to (\S+)\)", printed).groups()
@@ -98,12 +94,10 @@ class Row:
 
 ROWS = [
     Row("learning", f"train {FROG}", 1, also=FIRST, cores=2, curve="sarsa, own network"),
-    Row("learning", f"train {FROG}", 1, also=FIRST, released=True),
     Row("learning", f"train {FROG} --algorithm ppo --network cells", 2, curve="ppo, cells"),
     Row("learning", f"train {FROG} --algorithm maskable_ppo", 1, curve="maskable_ppo, cells"),
     Row("learning", "examples/maskable_ppo.py", 5),
     Row("learning", f"train {RACE}", 1),
-    Row("learning", f"train {RACE}", 1, released=True),
     Row("learning", f"train {RACE} --algorithm maskable_ppo", 2),
     Row("dice", f"train {DICE}", 5),
     Row("dice", "benchmarks/nfsp.py", 5, seeds=1),
@@ -119,14 +113,14 @@ LONG_ROWS = [
 ]
 
 
-def frog(folder: Path, code: Path, *words: object, cores: int = 1) -> Result:
-    printed, peak = python(folder, code, "-m", "frog_train", *words, "--json", cores=cores)
+def frog(folder: Path, *words: object, cores: int = 1) -> Result:
+    printed, peak = python(folder, "-m", "frog_train", *words, "--json", cores=cores)
     return json.loads(printed) | peak
 
 
-def python(folder: Path, code: Path, *words: object, cores: int = 1) -> tuple[str, Result]:
-    """What Python prints when it runs the checkout at `code`, and its peak memory."""
-    paths = [code, *(code / each for each in ("agents", "play", "train")), ROOT / "examples" / DICE]
+def python(folder: Path, *words: object, cores: int = 1) -> tuple[str, Result]:
+    """What Python prints when it runs this checkout, and its peak memory."""
+    paths = [ROOT, *(ROOT / each for each in ("agents", "play", "train")), ROOT / "examples" / DICE]
     env = (
         os.environ
         | dict.fromkeys(THREAD_LIMITS, str(cores))

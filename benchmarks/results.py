@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 SEED = 20_000  # used for nothing else: not for training, and not for tuning
-FIRST = "pretrained@1"  # the first release's weights
+FIRST = "pretrained@1"
 
 Result = dict[str, Any]
 
