@@ -112,12 +112,12 @@ def exploit(
     Returns:
         The strongest attack's win rate, and every attack's.
     """
-    plan = Plan(requested_game(game, config, rules), agent, warm, games, search_games)
+    plan = AttackPlan(requested_game(game, config, rules), agent, warm, games, search_games)
     folder = None if out is None else as_path("out", out)
     return plan.measure(honouring_signal(plan.train(config, settings, folder, passing_metrics(on_metrics))))
 
 
-class Plan:
+class AttackPlan:
     """The attacks on one agent. Making it checks them, so that a mistake shows before the training."""
 
     def __init__(
