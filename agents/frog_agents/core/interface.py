@@ -23,7 +23,7 @@ class Belief(Protocol):
     def has_begun_again(self, earlier: Any, position: Any) -> bool:
         """Whether nothing of the earlier position matters any more."""
 
-    def secret_of(self, setup: Any, position: Any, seat: int) -> int:
+    def class_of(self, setup: Any, position: Any, seat: int) -> int:
         """The column of a seat's guesses that is true of the position."""
 
 

@@ -57,7 +57,7 @@ def has_begun_again(earlier: Any, position: Any) -> bool:
 
 
 @compiled
-def secret_of(setup: Any, position: Any, seat: int) -> int:
+def class_of(setup: Any, position: Any, seat: int) -> int:
     return 0
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from frog_envs.engine.threads import thread_count
 
 LEAST_TEMPERATURE = 1e-4
 PARTS_PER_THREAD = 6  # so that a thread on a busy core leaves its share to the others
-NO_SECRETS = np.zeros(0, np.int64)
+NO_LABELS = np.zeros(0, np.int64)
 
 
 class NotFiniteError(FrogError):
@@ -28,12 +28,42 @@ class NotFiniteError(FrogError):
 
 
 class Opinion(NamedTuple):
-    """What a network says, by row."""
+    """What a network says, by row. What it does not give has no columns."""
 
     probabilities: Array
     values: Array
-    ratings: Array  # each action's expected return; it has no columns if the network does not rate moves
-    guesses: Array  # how likely each deal of the rivals' secrets is; no columns if it does not guess
+    ratings: Array  # each action's expected return
+    beliefs: Array  # the probability of each class of hidden worlds, as the game's `Belief` numbers them
+    memory: Array  # for that seat's next turn
+
+    @classmethod
+    def empty(cls, masks: Array, rates_moves: bool, world_classes: int = 0, memory_size: int = 0) -> Self:
+        rows, actions = masks.shape
+        return cls(
+            np.empty((rows, actions), np.float32),
+            np.empty(rows, np.float32),
+            np.empty((rows, actions * rates_moves), np.float32),
+            np.empty((rows, world_classes), np.float32),
+            np.empty((rows, memory_size), np.float32),
+        )
+
+
+class Runner(Protocol):
+    """Runs a network, in compiled code or in torch."""
+
+    def opinion(
+        self,
+        observations: Array,
+        masks: Array,
+        memory: Array | None = None,
+        labels: Array | None = None,
+        rng: np.random.Generator | None = None,
+    ) -> Opinion:
+        """`rng` seeds whatever the network draws.
+
+        `labels` are for training: each row's true class of hidden worlds. The ratings and values, but not
+        the probabilities, are then those of hindsight.
+        """
 
 
 class Weights:
@@ -57,42 +87,44 @@ class Weights:
 
 
 class CompiledNetwork(ABC):
-    """A copy of a built-in network's weights, laid out for its kernel. Threads may share one."""
+    """A `Runner`: a built-in network's weights, laid out for its kernel. Threads may share one."""
 
     rates_moves = False
-    deals = 0  # the columns of its guesses
+    world_classes = 0
     rows_per_thread: int  # fewer take less time than starting a thread does
 
     def __init__(self, game: Game) -> None:
         self.game = game
         self._idle: list[Any] = []  # scratch spaces, of which each running call holds one
 
-    def opinion(self, observations: Array, masks: Array, secrets: Array = NO_SECRETS) -> Opinion:
-        """`secrets` are for training: the ratings and values, but not the moves, then go by the truth."""
-        rows, actions = masks.shape
-        found = Opinion(
-            np.empty((rows, actions), np.float32),
-            np.empty(rows, np.float32),
-            np.empty((rows, actions * self.rates_moves), np.float32),
-            np.empty((rows, self.deals), np.float32),
-        )
-        in_threads(self._fill, rows // self.rows_per_thread, observations, masks, *found, secrets)
+    def opinion(
+        self,
+        observations: Array,
+        masks: Array,
+        memory: Array | None = None,
+        labels: Array | None = None,
+        rng: np.random.Generator | None = None,
+    ) -> Opinion:
+        found = Opinion.empty(masks, self.rates_moves, self.world_classes)
+        inputs = observations, masks, NO_LABELS if labels is None else labels
+        in_threads(self._fill, len(masks) // self.rows_per_thread, *inputs, *found)
         return found
 
-    def _fill(self, *arrays: Array) -> None:
+    def _fill(self, observations: Array, masks: Array, labels: Array, *outputs: Array) -> None:
         try:
             scratch = self._idle.pop()
         except IndexError:
             scratch = self._new_scratch()
-        self._run(scratch, *arrays)
+        self._run(scratch, observations, masks, labels, Opinion(*outputs))
         self._idle.append(scratch)
 
     @abstractmethod
     def _new_scratch(self) -> Any: ...
 
     @abstractmethod
-    def _run(self, scratch: Any, *arrays: Array) -> None:
-        """Takes observations, masks, the arrays of an `Opinion` to fill, and secrets."""
+    def _run(
+        self, scratch: Any, observations: Array, masks: Array, labels: Array, found: Opinion
+    ) -> None: ...
 
 
 def in_threads(function: Callable[..., None], most: int, *arrays: Array) -> None:

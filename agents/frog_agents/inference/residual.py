@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.inference.compiled import CompiledNetwork, NotFiniteError, Weights, softmax
+from frog_agents.inference.compiled import CompiledNetwork, NotFiniteError, Opinion, Weights, softmax
 from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, layer, padded, stack
 from frog_envs import Game
 from frog_envs.engine.compiler import compiled
@@ -36,8 +36,8 @@ class CompiledMlp(CompiledNetwork):
         widest = padded(self.shapes.max())
         return aligned_zeros(3, ROWS_AT_ONCE, widest), np.zeros(widest, np.int64)
 
-    def _run(self, scratch: Any, *arrays: Array) -> None:
-        if not evaluate(self.planes, self.shapes, *scratch, *arrays[:4]):
+    def _run(self, scratch: Any, observations: Array, masks: Array, labels: Array, found: Opinion) -> None:
+        if not evaluate(self.planes, self.shapes, *scratch, observations, masks, *found[:2]):
             raise NotFiniteError.of()
 
 

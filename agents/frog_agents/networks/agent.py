@@ -10,7 +10,7 @@ from frog_agents.belief.recalling import impossible, recalled
 from frog_agents.core.agent import BuiltInAgent
 from frog_agents.core.game_agents import agents_of
 from frog_agents.core.sampling import sample
-from frog_agents.inference.compiled import NO_SECRETS, CompiledNetwork, Opinion
+from frog_agents.inference.compiled import CompiledNetwork, Opinion, Runner
 from frog_agents.networks.checkpoint import Checkpoint
 from frog_agents.networks.compiling import compiled_from_file, compiled_from_torch
 from frog_envs import FrogError, Game
@@ -48,22 +48,27 @@ class Policy:
     def compiled(self) -> CompiledNetwork | None:
         return self._compiled or compiled_from_torch(self.network, self._game)
 
+    def runner(self) -> Runner:
+        """What runs it fastest, until its weights next change. It may not check the observations."""
+        if compiled := self.compiled():
+            return compiled
+        from frog_agents.networks.torch_runner import TorchRunner
+
+        return TorchRunner(self.network)
+
     def opinion(
         self,
         observations: Array,
         masks: Array,
-        secrets: Array = NO_SECRETS,
+        memory: Array | None = None,
+        labels: Array | None = None,
         rng: np.random.Generator | None = None,
     ) -> Opinion:
-        """`rng` seeds whatever the network draws."""
-        compiled = self.compiled()
-        if not (compiled and compiled.rates_moves):  # which checks them as it reads them
+        """As `Runner.opinion`. A network would answer anything, so this refuses what no game could show."""
+        runner = self.runner()
+        if not (isinstance(runner, CompiledNetwork) and runner.rates_moves):  # which checks as it reads
             _require_observed(self._game, observations)
-        if compiled:
-            return compiled.opinion(observations, masks, secrets)
-        from frog_agents.networks.forward import torch_opinion
-
-        return torch_opinion(self.network, observations, masks, secrets, rng)
+        return runner.opinion(observations, masks, memory, labels, rng)
 
 
 class PolicyAgent(BuiltInAgent):
@@ -87,11 +92,11 @@ class PolicyAgent(BuiltInAgent):
 
     def probabilities(self, observations: ArrayLike, masks: ArrayLike) -> Array:
         """How likely `act_batch` is to give each action, by row."""
-        return self._consult(*self._checked(observations, masks))[0]
+        return self._ask(*self._checked(observations, masks))[0]
 
     def values(self, observations: ArrayLike, masks: ArrayLike) -> Array:
         """The return that the network expects for the seat to move, by row."""
-        return self._consult(*self._checked(observations, masks))[1].clip(-1, 1)
+        return self._ask(*self._checked(observations, masks))[1].clip(-1, 1)
 
     def move_values(self, observations: ArrayLike, masks: ArrayLike) -> Array | None:
         """The return that it expects from each legal action, or None if the network does not rate moves."""
@@ -101,14 +106,14 @@ class PolicyAgent(BuiltInAgent):
     def assess(self, observation: Mapping[str, Array]) -> tuple[Array, float]:
         """Its probability for each action, and the return that it expects for the seat to move."""
         rows = self._checked([observation["observation"]], [observation["action_mask"]])
-        probabilities, values = self._consult(*rows)
+        probabilities, values = self._ask(*rows)
         return probabilities[0], float(np.clip(values[0], -1, 1))
 
     def _choose(self, observations: Array, masks: Array) -> Array:
-        return sample(self._consult(observations, masks)[0], masks, self._rng)
+        return sample(self._ask(observations, masks)[0], masks, self._rng)
 
-    def _consult(self, observations: Array, masks: Array) -> tuple[Array, Array]:
-        probabilities, values, _, _ = self.policy.opinion(observations, masks, rng=self._rng)
+    def _ask(self, observations: Array, masks: Array) -> tuple[Array, Array]:
+        probabilities, values, *_ = self.policy.opinion(observations, masks, rng=self._rng)
         return only_likeliest(probabilities, masks) if self.likeliest else probabilities, values
 
 
@@ -121,6 +126,10 @@ class MemoryAgent:
         self.memory_size = network.memory_size
         self.reset(seed)
 
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.game, self.network)
+
     def reset(self, seed: int | None = None) -> None:
         self._rng = np.random.default_rng(seed)
         self._memory = np.zeros((1, self.memory_size), np.float32)
@@ -131,19 +140,18 @@ class MemoryAgent:
 
     def act_with_memory(self, observations: Array, masks: Array, memory: Array) -> tuple[Array, Array]:
         """An action for each row, and the memory to pass in on that seat's next turn."""
-        probabilities, _, memory = self._consult(observations, masks, memory)
+        probabilities, _, memory = self._ask(observations, masks, memory)
         return sample(probabilities, masks, self._rng), memory
 
     def assess(self, observation: Mapping[str, Array]) -> tuple[Array, float]:
         """Its probabilities and value after the turns that `act` has seen. The memory stays as it is."""
         rows = self._one_row(observation)
-        probabilities, values, _ = self._consult(*rows, self._memory)
+        probabilities, values, _ = self._ask(*rows, self._memory)
         return probabilities[0], float(np.clip(values[0], -1, 1))
 
-    def _consult(self, observations: Array, masks: Array, memory: Array) -> tuple[Array, ...]:
-        _require_observed(self.game, observations)
-        probabilities, *others = consult(self.network, observations, masks, memory, rng=self._rng)
-        return only_likeliest(probabilities, masks) if self.likeliest else probabilities, *others
+    def _ask(self, observations: Array, masks: Array, memory: Array) -> tuple[Array, ...]:
+        probabilities, values, *_, memory = self.policy.opinion(observations, masks, memory, rng=self._rng)
+        return only_likeliest(probabilities, masks) if self.likeliest else probabilities, values, memory
 
     def _one_row(self, observation: Mapping[str, Array]) -> tuple[Array, Array]:
         seen = np.array([observation["observation"]], np.float32)
@@ -170,23 +178,7 @@ def only_likeliest(probabilities: Array, masks: Array) -> Array:
 
 
 def _require_observed(game: Game, observations: Array) -> None:
-    """A network would answer anything, so refuse what the game's other agents refuse."""
     if agents_of(game).checks_observations:
         recalled(game, observations)
     elif len(observations) and not (observations.min() >= 0 and observations.max() <= 1):
         raise impossible(game)
-
-
-def consult(
-    network: "Network",
-    observations: Array,
-    masks: Array,
-    *memory: Array,
-    rng: np.random.Generator | None = None,
-) -> tuple[Array, ...]:
-    """The network's action probabilities and values, and its new memory if it was given one."""
-    if compiled := compiled_from_torch(network):
-        return compiled.opinion(observations, masks)[:2]
-    from frog_agents.networks.forward import forward
-
-    return forward(network, observations, masks, *memory, rng=rng)

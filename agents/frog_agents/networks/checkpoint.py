@@ -10,7 +10,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from frog_agents.core.game_agents import OWN
+from frog_agents.networks.old_formats import upgraded
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown, whole_number
@@ -53,9 +53,7 @@ def read(path: Path, game: Game | None = None) -> Checkpoint:
     facts, weights = unpack(path, FORMAT, FORMAT_VERSION)
     try:
         trained = load_stored(facts["game"], facts["env_version"], facts["rules"])
-        described = dict(facts["network"])
-        if facts["format_version"] == 1:  # it knew only the games' own networks
-            described = {"name": OWN, "options": described}
+        described = upgraded(facts)["network"]
         network = Architecture(str(described["name"]), dict(described["options"]))
     except FrogError as error:
         raise FrogError(f"{path}: {error}") from None

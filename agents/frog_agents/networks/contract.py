@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch.nn.parameter import is_lazy
 
-from frog_agents.networks.forward import forward
 from frog_agents.networks.isolation import isolated
 from frog_agents.networks.network import Network, is_built_in, label
+from frog_agents.networks.torch_runner import TorchRunner
 from frog_agents.scripts.agents import RandomAgent
 from frog_envs import Batch, FrogError, Game
 from frog_envs.engine.structs import Array
@@ -86,7 +86,7 @@ def _mixes_rows(network: Network, game: Game) -> str | None:
 
 
 def _outputs(network: Network, rows: Arrays, seed: int = 0) -> Arrays:
-    return forward(network, *rows, rng=np.random.default_rng(seed))
+    return TorchRunner(network).opinion(*rows, rng=np.random.default_rng(seed))
 
 
 def _agree(first: Arrays, second: Arrays, within: dict[str, float] = _ROUNDING) -> bool:

@@ -13,9 +13,9 @@ import torch
 from torch import Tensor, nn
 
 from frog_agents.networks.contract import POSITIONS, TRIAL_ROWS, positions
-from frog_agents.networks.forward import forward
 from frog_agents.networks.isolation import isolated
 from frog_agents.networks.network import Network, is_built_in
+from frog_agents.networks.torch_runner import TorchRunner
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import import_extra, shown
@@ -48,9 +48,11 @@ def to_onnx(network: Network, game: Game, seed: int = 0) -> tuple[bytes, float]:
     runtime = import_extra("onnxruntime", "onnx")
     import_extra("onnxscript", "onnx")
     inputs: tuple[Array, ...] = positions(game, seed)
+    runner = TorchRunner(network)
     if network.memory_size:  # one that is not all zeros, as a turn leaves it
-        inputs += forward(network, *inputs, np.zeros((POSITIONS, network.memory_size), np.float32))[2:]
-    expected = forward(network, *inputs)
+        inputs += (runner.opinion(*inputs, np.zeros((POSITIONS, network.memory_size), np.float32)).memory,)
+    opinion = runner.opinion(*inputs)
+    expected = opinion.probabilities, opinion.values, opinion.memory
     model = _convert(network, inputs)
     # The exporter notes each node's Python source, with this machine's paths.
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -73,45 +74,43 @@ class MoveRater(Network):
     """
 
     temperature: Tensor
+    world_classes = 0  # of hidden worlds, if it learns to tell them apart
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.register_buffer("temperature", torch.tensor(0.05))
 
     def rate(
-        self,
-        observations: Tensor,
-        rows: Tensor,
-        actions: Tensor,
-        guess: Tensor,
-        secrets: Tensor | None = None,
+        self, observations: Tensor, rows: Tensor, actions: Tensor, labels: Tensor | None = None
     ) -> Tensor:
-        """The expected return of each `actions[i]` in `observations[rows[i]]`, given their `guess`.
+        """The expected return of each `actions[i]` in `observations[rows[i]]`.
 
-        With each observation's `secrets`, it is the return in hindsight: given that those are the truth.
+        With each observation's label, it is the return in hindsight: given that class of hidden worlds.
         """
         raise NotImplementedError
 
-    def guess(self, observations: Tensor) -> Tensor:
-        """Logits for what the rivals' secrets are."""
-        raise NotImplementedError
+    def labels(self, positions: Array) -> Array:
+        """Each position's true class of hidden worlds, which only training may know."""
+        return np.zeros(len(positions), np.int64)
 
-    def secrets(self, positions: Array) -> Array:
-        """The index in `guess` of the truth. For training, and for imagined positions."""
-        raise NotImplementedError
+    def rate_played(
+        self, observations: Tensor, actions: Tensor, labels: Tensor, hindsight: bool
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """For a gradient step: the rating of each row's action, and any loss terms of its own."""
+        return self.rate(observations, torch.arange(len(actions), device=actions.device), actions), {}
 
-    def ratings(self, observations: Tensor, masks: Tensor, secrets: Tensor | None = None) -> Tensor:
+    def ratings(self, observations: Tensor, masks: Tensor, labels: Tensor | None = None) -> Tensor:
         """By row and action, with 0 for an illegal one."""
         rows, actions = masks.nonzero().unbind(1)
-        rated = self.rate(observations, rows, actions, self.guess(observations), secrets)
+        rated = self.rate(observations, rows, actions, labels)
         return rated.new_zeros(masks.shape).index_put_((rows, actions), rated)
 
-    def masked(self, observations: Tensor, masks: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
-        return self.from_ratings(self.ratings(observations, masks), masks)
+    def logits(self, ratings: Tensor, masks: Tensor) -> Tensor:
+        return torch.where(masks != 0, ratings / self.temperature.clamp(min=LEAST_TEMPERATURE), MASKED)
 
-    def from_ratings(self, ratings: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-        """The masked logits and the values."""
-        logits = torch.where(masks != 0, ratings / self.temperature.clamp(min=LEAST_TEMPERATURE), MASKED)
+    def masked(self, observations: Tensor, masks: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
+        ratings = self.ratings(observations, masks)
+        logits = self.logits(ratings, masks)
         return logits, (logits.softmax(1) * ratings).sum(1)
 
 

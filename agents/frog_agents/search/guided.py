@@ -84,7 +84,7 @@ class SearchAgent(PolicyAgent):
                 kernels.advance, *state, _factors(game.observation_size), views, rows, seen, masks
             )
             with limited_to(1):
-                while waiting := advance(*opinion):
+                while waiting := advance(*opinion[:4]):
                     opinion = ask(seen[:waiting], masks[:waiting])
                     self._correct(opinion, masks[:waiting], positions[part], rows[:waiting])
 

@@ -82,7 +82,7 @@ def imagine(setup: Any, search: Search, node: Any, observation: Array, positions
         clear(world)
         belief.recall(setup, observation, world, search.luck)
         belief.deal_secrets(setup, observation, world, search.luck)
-        if search.deals < 2 or belief.secret_of(setup, world, world.player) == wanted:
+        if search.deals < 2 or belief.class_of(setup, world, world.player) == wanted:
             return
 
 

@@ -8,12 +8,12 @@ import torch
 import frog_agents
 import frog_envs
 from frog_agents.core.lineup import Lineup
-from frog_agents.games.flip_over_frog.belief import secret_of
+from frog_agents.games.flip_over_frog.belief import class_of
 from frog_agents.inference import compiled
 from frog_agents.networks.building import new_network
 from frog_agents.networks.checkpoint import Architecture
 from frog_agents.networks.compiling import compiled_from_torch
-from frog_agents.networks.forward import forward, torch_opinion
+from frog_agents.networks.torch_runner import TorchRunner
 
 
 def positions(game, games=7, turns=30):
@@ -48,13 +48,13 @@ def shaken(game, name, width, depth, **options):
 def test_compiled_inference_equals_torch(game, rules, name, width, depth):
     game = frog_envs.load(game, **rules)
     network, rows = shaken(game, name, width, depth), positions(game)
-    found, (probabilities, values) = compiled_from_torch(network).opinion(*rows), forward(network, *rows)
-    np.testing.assert_allclose(found.probabilities, probabilities, atol=5e-5)
-    np.testing.assert_allclose(found.values, values, atol=2e-5)
-    np.testing.assert_allclose(found.ratings, torch_opinion(network, *rows).ratings, atol=1e-5)
-    if found.guesses.size:
+    found, wanted = compiled_from_torch(network).opinion(*rows), TorchRunner(network).opinion(*rows)
+    np.testing.assert_allclose(found.probabilities, wanted.probabilities, atol=5e-5)
+    np.testing.assert_allclose(found.values, wanted.values, atol=2e-5)
+    np.testing.assert_allclose(found.ratings, wanted.ratings, atol=1e-5)
+    if found.beliefs.size:
         guesses = network.guess(torch.from_numpy(rows[0])).softmax(1).detach()
-        np.testing.assert_allclose(found.guesses, guesses, atol=1e-5)
+        np.testing.assert_allclose(found.beliefs, guesses, atol=1e-5)
 
 
 @pytest.mark.parametrize("rules", [{}, {"players": 3, "tiles": "rotating"}, {"players": 4, "memory": False}])
@@ -63,15 +63,15 @@ def test_lookahead_and_hindsight_equal_torch_and_hindsight_changes_no_move(rules
     network, rows = shaken(game, "own", 20, 2, lookahead=True), positions(game, 5, 36)
     fast = compiled_from_torch(network)
     plain = fast.opinion(*rows)
-    told = [np.full(len(rows[0]), deal) for deal in range(fast.deals)]
-    for secrets in (compiled.NO_SECRETS, told[-1]):
-        found, wanted = fast.opinion(*rows, secrets), torch_opinion(network, *rows, secrets)
+    told = [np.full(len(rows[0]), label) for label in range(fast.world_classes)]
+    for labels in (None, told[-1]):
+        found, wanted = fast.opinion(*rows, labels=labels), TorchRunner(network).opinion(*rows, labels=labels)
         np.testing.assert_allclose(found.ratings, wanted.ratings, atol=2e-5)
         np.testing.assert_allclose(found.values, wanted.values, atol=1e-4)
         assert np.array_equal(found.probabilities, plain.probabilities)
-    by_deal = np.stack([fast.opinion(*rows, secrets).ratings for secrets in told], 2)
-    assert (np.ptp(by_deal, axis=2).max() > 0.01) == (game.players < 4)  # four leave no colour out
-    np.testing.assert_allclose((by_deal * plain.guesses[:, None]).sum(2), plain.ratings, atol=1e-5)
+    by_class = np.stack([fast.opinion(*rows, labels=labels).ratings for labels in told], 2)
+    assert (np.ptp(by_class, axis=2).max() > 0.01) == (game.players < 4)  # four leave no colour out
+    np.testing.assert_allclose((by_class * plain.beliefs[:, None]).sum(2), plain.ratings, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["flip_over_frog", "mosquito_race"])
@@ -101,8 +101,8 @@ def test_both_forms_number_the_secrets_alike(players):
     game = frog_envs.load("flip_over_frog", players=players)
     batch = frog_envs.Batch(game, 40, 0)
     batch.step(batch.masks.argmax(1))
-    found = [secret_of(game.engine.setup, position, position["player"]) for position in batch.positions]
-    assert found == shaken(game, "own", 2, 1).secrets(batch.positions).tolist()
+    found = [class_of(game.engine.setup, position, position["player"]) for position in batch.positions]
+    assert found == shaken(game, "own", 2, 1).labels(batch.positions).tolist()
 
 
 @pytest.mark.parametrize(("agent", "wanted"), [("greedy", 2), ("pretrained", 1)])

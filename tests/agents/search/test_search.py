@@ -136,7 +136,7 @@ def test_the_network_guesses_the_colour_of_a_rival_who_shows_it():
         batch.step(greedy.act_batch(batch.observations, batch.masks))
     network = frog_agents.load("pretrained", game).network
     guessed = network.guess(torch.from_numpy(batch.observations)).argmax(1).numpy()
-    assert (guessed == network.secrets(batch.positions)).mean() > 0.6  # blindly, a third
+    assert (guessed == network.labels(batch.positions)).mean() > 0.6  # blindly, a third
 
 
 def test_imagined_rivals_back_each_colour_as_often_as_guessed():

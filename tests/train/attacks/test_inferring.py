@@ -16,4 +16,4 @@ def test_the_victims_moves_give_its_colour_away():
         batch.step(victim.act_batch(batch.observations, batch.masks))
     evidence = attacker.evidence(batch.observations, memory)
     assert evidence.any(1).mean() > 0.9
-    assert (evidence.argmax(1) == victim.network.secrets(batch.positions)).mean() > 0.6  # blindly, a third
+    assert (evidence.argmax(1) == victim.network.labels(batch.positions)).mean() > 0.6  # blindly, a third

@@ -69,7 +69,8 @@ def test_entropy_and_the_kl_term_pull_back_towards_even(pull):
 def test_sarsas_terms():
     ratings, returns = torch.tensor([0.5, -0.5]), torch.tensor([1.0, 0.5])
     guess, secrets = torch.tensor([[log(3), 0]] * 2), torch.tensor([0, 1])
-    loss, figures = sarsa_loss(ratings, guess, returns, secrets, TrainSettings(value_weight=0.2))
+    terms = {"guess_loss": torch.nn.functional.cross_entropy(guess, secrets)}
+    loss, figures = sarsa_loss(ratings, terms, returns, TrainSettings(value_weight=0.2))
     guess_loss = -(log(0.75) + log(0.25)) / 2
     assert [each.item() for each in figures.values()] == pytest.approx([(0.25 + 1) / 2, guess_loss])
     assert loss.item() == pytest.approx(0.2 * 0.625 + guess_loss)

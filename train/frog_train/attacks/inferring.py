@@ -40,15 +40,15 @@ class InferringSearch(SearchAgent):
     ) -> None:
         super().__init__(game, seed, network, simulations)
         compiled, self.likeliest_rivals = self.policy.compiled(), likeliest_rivals
-        self.deals = compiled.deals if compiled and game.players == 2 else 0
+        self.deals = compiled.world_classes if compiled and game.players == 2 else 0
         self.memory_size = self.deals + 1 + game.observation_size if self.deals > 1 else 0
 
     def act_with_memory(self, observations: Array, masks: Array, memory: Array) -> tuple[Array, Array]:
         seen, legal = self._checked(observations, masks)
         opinion, evidence = self.policy.opinion(seen, legal), self.evidence(seen, memory)
-        weights = opinion.guesses**WEIGHT_OF_GUESS * np.exp(evidence - evidence.max(1, keepdims=True)) + 1e-30
+        weights = opinion.beliefs**WEIGHT_OF_GUESS * np.exp(evidence - evidence.max(1, keepdims=True)) + 1e-30
         has_evidence = evidence.any(1)
-        opinion.guesses[has_evidence] = (weights / weights.sum(1, keepdims=True))[has_evidence]
+        opinion.beliefs[has_evidence] = (weights / weights.sum(1, keepdims=True))[has_evidence]
         actions = self._search(seen, legal, opinion)
         return actions, np.column_stack([evidence, actions + 1, seen]).astype(np.float32)
 

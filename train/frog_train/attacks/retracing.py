@@ -87,7 +87,7 @@ def retrace(
         if replay(setup, before, action, outcome, world, luck) > -2 and rules.is_legal(setup, world, move):
             kernels.write_view(setup, world, world.player, seen[found], masks[found])
             actions[found] = rules.action_of(setup, world, move)
-            secrets[found] = belief.secret_of(setup, world, worlds[1].player)
+            secrets[found] = belief.class_of(setup, world, worlds[1].player)
             found += 1
             if found == actions.size:
                 break

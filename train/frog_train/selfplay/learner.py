@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from frog_agents.core.sampling import sample
-from frog_agents.networks.agent import Policy, consult
+from frog_agents.networks.agent import Policy
 from frog_agents.networks.network import MoveRater
 from frog_envs.engine.structs import Array
 from frog_train.runs.recipe import Recipe
@@ -52,7 +52,7 @@ class Learner(Trainee):
         """Play `rollout` moves in every game, or fewer if the budget ends first."""
         rollout, batch, settings = self.rollout, self.games.batch, self.settings
         rollout.first_memory[:], policy = self.memory, Policy(self.game, self.network)
-        self._opinion = (policy.compiled() or policy).opinion  # the weights stay as they are until the update
+        self._opinion = policy.runner().opinion  # the weights stay as they are until the update
         for step in range(settings.rollout):
             rows, probabilities, ratings, memory = self._look(step)
             rollout.observations[step] = batch.observations
@@ -78,11 +78,12 @@ class Learner(Trainee):
         seen = batch.observations[rows], batch.masks[rows]
         memory = [self.memory[rows, seats[rows]]] if self.network.memory_size else []
         if self.settings.algorithm == "sarsa":
-            self.rollout.secrets[step] = secrets = self.rater.secrets(batch.positions)
-            told = [secrets[rows]] if self.settings.hindsight else []
-            probabilities, values, ratings, _ = self._opinion(*seen, *told)
+            self.rollout.labels[step] = labels = self.rater.labels(batch.positions)
+            opinion = self._opinion(*seen, labels=labels[rows] if self.settings.hindsight else None)
         else:
-            (probabilities, values, *memory), ratings = consult(self.network, *seen, *memory), np.empty(0)
+            opinion = self._opinion(*seen, *memory)
+        probabilities, values, ratings, _, later = opinion
+        memory = [later] if memory else []
         self.rollout.seats[step], self.rollout.values[step, rows] = seats, values
         return rows, probabilities, ratings, memory
 
@@ -128,12 +129,11 @@ class Learner(Trainee):
 
     def update_sarsa(self, advantages: Array, returns: Array, known: Array) -> dict[str, float]:
         rollout, reports = self.rollout, []
-        columns = self._tensors(rollout.observations, rollout.actions, returns, rollout.secrets)
+        columns = self._tensors(rollout.observations, rollout.actions, returns, rollout.labels)
         for rows in self._minibatches(known):
-            observations, actions, targets, secrets = _picked(rows, *columns)
-            loss, figures = sarsa_loss(
-                *self._rate(observations, actions, secrets), targets, secrets, self.settings
-            )
+            observations, actions, targets, labels = _picked(rows, *columns)
+            ratings, terms = self.rater.rate_played(observations, actions, labels, self.settings.hindsight)
+            loss, figures = sarsa_loss(ratings, terms, targets, self.settings)
             self.optimisers.step(loss, self.settings.max_grad_norm)
             reports.append(_detached(figures))
         return _means(reports)
@@ -175,12 +175,6 @@ class Learner(Trainee):
     @property
     def rater(self) -> MoveRater:
         return cast(MoveRater, self.network)
-
-    def _rate(self, observations: Tensor, actions: Tensor, secrets: Tensor) -> tuple[Tensor, Tensor]:
-        """The rating of one action in each row, and the guess."""
-        guess, rows = self.rater.guess(observations), torch.arange(len(actions), device=self.device)
-        told = secrets if self.settings.hindsight else None
-        return self.rater.rate(observations, rows, actions, guess, told), guess
 
     def _tensors(self, *arrays: Array) -> list[Tensor]:
         return [torch.from_numpy(each).flatten(0, 1).to(self.device) for each in arrays]

@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, mse_loss
+from torch.nn.functional import mse_loss
 
 from frog_train.runs.recipe import TrainSettings
 
@@ -47,11 +47,11 @@ def ppo_loss(
 
 
 def sarsa_loss(
-    ratings: Tensor, guess: Tensor, returns: Tensor, secrets: Tensor, settings: TrainSettings
+    ratings: Tensor, own_terms: Figures, returns: Tensor, settings: TrainSettings
 ) -> tuple[Tensor, Figures]:
-    """Fits the ratings of the moves made to their returns, and the guess at the secrets to the truth.
+    """Fits the ratings of the moves made to their returns, and adds the network's own terms.
 
     There is no policy term: with every move rated, the best policy is the softmax of the ratings.
     """
-    figures = {"value_loss": mse_loss(ratings, returns), "guess_loss": cross_entropy(guess, secrets)}
-    return settings.value_weight * figures["value_loss"] + figures["guess_loss"], figures
+    value_loss = mse_loss(ratings, returns)
+    return sum(own_terms.values(), settings.value_weight * value_loss), {"value_loss": value_loss} | own_terms

@@ -27,6 +27,6 @@ class Rollout:
         self.masks = np.zeros((steps, games, game.num_actions), np.int8)
         self.probabilities = np.zeros((steps, games, game.num_actions), np.float32)
         self.first_memory = np.zeros((games, game.players, memory_size), np.float32)
-        # For sarsa: the rating of the move made, and what the network should have guessed.
+        # For sarsa: the rating of the move made, and the true class of hidden worlds.
         self.ratings = np.zeros_like(self.values)
-        self.secrets = np.zeros_like(self.seats)
+        self.labels = np.zeros_like(self.seats)

@@ -15,7 +15,7 @@ from frog_agents.inference.compiled import NotFiniteError
 from frog_agents.naming.loading import is_name
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import building, checkpoint
-from frog_agents.networks.agent import consult, policy_agent
+from frog_agents.networks.agent import Policy, policy_agent
 from frog_agents.networks.building import load_weights, weights_of
 from frog_agents.networks.checkpoint import Architecture
 from frog_agents.networks.isolation import isolated
@@ -94,7 +94,12 @@ class Trainee(ABC):
         rows, size = min(len(masks), 16), self.network.memory_size
         memory = [np.zeros((rows, size), np.float32)] if size else []
         with isolated(0, self.device), self._finite():
-            values = consult(self.network, observations[:rows], masks[:rows], *memory)[1]
+            values = (
+                Policy(self.game, self.network)
+                .runner()
+                .opinion(observations[:rows], masks[:rows], *memory)
+                .values
+            )
             if not (
                 all((weight.abs() < WILD_WEIGHT).all() for weight in self.network.parameters())
                 and np.isfinite([*losses.values()]).all()

@@ -144,7 +144,7 @@ def has_begun_again(earlier: Position, position: Position) -> bool:
 
 
 @compiled
-def secret_of(setup: Setup, position: Position, seat: int) -> int:
+def class_of(setup: Setup, position: Position, seat: int) -> int:
     """The column of a seat's guesses that is true of the position."""
     own, index = int(position.colour[seat]), 0
     free = (1 << setup.colours) - 2

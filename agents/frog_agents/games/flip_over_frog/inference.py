@@ -24,6 +24,7 @@ from frog_agents.inference.compiled import (
     LEAST_TEMPERATURE,
     CompiledNetwork,
     NotFiniteError,
+    Opinion,
     Weights,
     softmax,
 )
@@ -51,7 +52,7 @@ class CompiledFrogNetwork(CompiledNetwork):
     def __init__(self, game: Game, weights: Weights, width: int, depth: int, lookahead: bool = False) -> None:
         super().__init__(game)
         self.lists, self.lookahead = deals_and_sets(game), lookahead
-        self.deals, widths = len(self.lists[0]), layer_widths(width, depth)
+        self.world_classes, widths = len(self.lists[0]), layer_widths(width, depth)
         self.sharpness = 1 / max(float(weights.take("temperature")), LEAST_TEMPERATURE)
 
         def on_counts(name: str, units: Array, outputs: int = width) -> tuple[Array, Array]:
@@ -94,9 +95,20 @@ class CompiledFrogNetwork(CompiledNetwork):
             np.zeros(self.shapes.max(), np.int64),
         )
 
-    def _run(self, scratch: Any, *arrays: Array) -> None:
+    def _run(self, scratch: Any, observations: Array, masks: Array, labels: Array, found: Opinion) -> None:
         setups = self.game.engine.setups
-        ending = evaluate(setups, self.planes, self.shapes, self.sharpness, *self.lists, *scratch, *arrays)
+        ending = evaluate(
+            setups,
+            self.planes,
+            self.shapes,
+            self.sharpness,
+            *self.lists,
+            *scratch,
+            observations,
+            masks,
+            *found[:4],
+            labels,
+        )
         if ending != DONE:
             raise impossible(self.game) if ending == IMPOSSIBLE else NotFiniteError.of()
 

@@ -54,10 +54,9 @@ class FrogNetwork(MoveRater):
         self.constant("set_of", np.eye(len(sets))[set_of])
         self.register_buffer("colours_of", torch.tensor(self.deals), persistent=False)
 
-    def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, observations: Tensor) -> tuple[Tensor, ...]:
         """Only legal moves can be rated, so the logits come masked."""
-        masks = self._legal(observations)
-        return self.from_ratings(self.ratings(observations, masks), masks)
+        return self.masked(observations, self._legal(observations))
 
     def _legal(self, observations: Tensor) -> Tensor:
         """The action masks, for a caller who has none. The last action, discarding, is the last resort."""
@@ -68,13 +67,18 @@ class FrogNetwork(MoveRater):
         placements = is_held & (is_on_frog == is_snake)
         return torch.cat([placements, ~placements.any(1, keepdim=True)], 1)
 
-    def secrets(self, positions: Array) -> Array:
+    @property
+    def world_classes(self) -> int:  # type: ignore[override]
+        return len(self.colours_of)
+
+    def labels(self, positions: Array) -> Array:
         seats = (positions["player"][:, None] + np.arange(self.players)) % self.players
         colours = np.take_along_axis(positions["colour"], seats, 1)
         deal = (colours[:, 1:] - colours[:, :1]) % self.colours - 1
         return (deal[:, None] == self.deals).all(2).argmax(1)
 
     def guess(self, observations: Tensor) -> Tensor:
+        """A logit for each assignment of colours to the rivals."""
         clues = (observations @ self.clues).reshape(-1, CLUES)
         if self.lookahead:
             usual, step = self.guess_units
@@ -108,25 +112,32 @@ class FrogNetwork(MoveRater):
         return torch.cat(clues, 3)
 
     def rate(
-        self,
-        observations: Tensor,
-        rows: Tensor,
-        actions: Tensor,
-        guess: Tensor,
-        secrets: Tensor | None = None,
+        self, observations: Tensor, rows: Tensor, actions: Tensor, labels: Tensor | None = None
+    ) -> Tensor:
+        return self._rate(observations, rows, actions, self.guess(observations), labels)
+
+    def rate_played(
+        self, observations: Tensor, actions: Tensor, labels: Tensor, hindsight: bool
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        guess, rows = self.guess(observations), torch.arange(len(actions), device=actions.device)
+        ratings = self._rate(observations, rows, actions, guess, labels if hindsight else None)
+        return ratings, {"guess_loss": nn.functional.cross_entropy(guess, labels)}
+
+    def _rate(
+        self, observations: Tensor, rows: Tensor, actions: Tensor, guess: Tensor, labels: Tensor | None
     ) -> Tensor:
         deals = guess.detach().softmax(1)  # the guess learns from the true colours alone
         backing = (deals @ self.backs).unflatten(1, (self.players - 1, -1)).permute(2, 0, 1).contiguous()
         weights, chances = self._first_layer(), []
         for part, table, colours in self.describer.in_parts(observations, rows, actions, MOVES_AT_ONCE):
             rivals, backed = colours[1:], backing.index_select(1, part)
-            if secrets is None:
+            if labels is None:
                 pairs = self._pairs(weights, table, colours[0], rivals, backed)
                 if self.players > 2:  # with one rival, each set is one colour
                     pairs = (self.in_play @ pairs.flatten(1)).unflatten(1, (-1, pairs.shape[2]))
                 chances.append((self._chance(pairs) * (deals.index_select(0, part) @ self.set_of).T).sum(0))
             else:
-                true = self.colours_of[secrets[part]].T, torch.arange(len(part), device=part.device)
+                true = self.colours_of[labels[part]].T, torch.arange(len(part), device=part.device)
                 pairs = self._pairs(weights, table, colours[0], rivals[true], backed[true])
                 chances.append(self._chance(pairs.sum(0)))
         return (self.players * torch.cat(chances) - 1) / (self.players - 1)

@@ -74,5 +74,5 @@ def has_begun_again(earlier: Position, position: Position) -> bool:
 
 
 @compiled
-def secret_of(setup: Setup, position: Position, seat: int) -> int:
+def class_of(setup: Setup, position: Position, seat: int) -> int:
     return 0
