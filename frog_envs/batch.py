@@ -79,7 +79,7 @@ class Batch:
         """Deal all the games again, or those marked in `where`. A seed makes them a new batch's games."""
         chosen = self._chosen(where)
         if seed is not None:
-            self.set_luck(seed_states(seed, self.size), chosen)
+            self.set_generators(seed_states(seed, self.size), chosen)
         if self.histories:
             self.histories.deal(chosen, self._generators["state"])
         self._tallies.view(np.int64).reshape(self.size, -1)[chosen] = 0
@@ -91,7 +91,7 @@ class Batch:
         kernels = self._kernels
         np.copyto(self._actions, given, casting="unsafe")
         work = (self.game.engine.setups, self._actions, chosen, self._modes, self._arrays, self._refusals)
-        luck = self._generators["state"].copy() if self.histories else self._all
+        generator_states = self._generators["state"].copy() if self.histories else self._all
         refused = spread(kernels.step_parallel, kernels.step, self._threads, self.size, *work)
         if refused < 0:  # the faulty position is still there, so meeting it on this thread raises its error
             kernels.begin(self.game.engine.setups, self._all, False, self._modes, self._arrays)
@@ -99,7 +99,7 @@ class Batch:
         if refused < self.size:
             raise IllegalMoveError(f"game {refused}: {self.state(refused).refusal(int(given[refused]))}")
         if self.histories:
-            self.histories.step(chosen, luck, self._actions)
+            self.histories.step(chosen, generator_states, self._actions)
 
     @property
     def unplayed_games(self) -> Array:
@@ -152,14 +152,14 @@ class Batch:
         """After a step the pool's threads spin for milliseconds, on cores that a network has more use for."""
         self._threads = 1
 
-    def set_luck(self, generator_states: Array, where: ArrayLike | None = None) -> None:
-        """Give the games these generator states, by game. Games with equal ones meet the same luck."""
+    def set_generators(self, generator_states: Array, where: ArrayLike | None = None) -> None:
+        """Give the games these generator states, by game. Games with equal ones draw the same outcomes."""
         chosen = self._chosen(where)
         self._generators["state"][chosen] = generator_states[chosen]
 
     def deal_from(self, generator_states: Array, where: ArrayLike | None = None) -> None:
-        """`set_luck`, then `reset`."""
-        self.set_luck(generator_states, where)
+        """`set_generators`, then `reset`."""
+        self.set_generators(generator_states, where)
         self.reset(where=where)
 
     def place(self, positions: Array, where: ArrayLike | None = None) -> None:

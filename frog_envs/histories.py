@@ -24,28 +24,28 @@ def dealt(game: "Game", generators: Array, restart: bool) -> State:
 
 
 class Histories:
-    """Plays each step of a batch again on a `State`, which meets the same luck from the same generator.
+    """Plays each step of a batch again on a `State`, which draws the same outcomes from the same generator.
 
-    `luck` is always each game's generator state from before the batch's own step.
+    `generator_states` are always those from before the batch's own step.
     """
 
     def __init__(self, game: "Game", positions: Array, restart: bool, skip_forced: bool) -> None:
         self.game, self._restart, self._skip_forced = game, restart, skip_forced
         self.states = [State.at(game, position) for position in positions]
 
-    def deal(self, where: Array, luck: Array, positions: Array | None = None) -> None:
+    def deal(self, where: Array, generator_states: Array, positions: Array | None = None) -> None:
         """Follow new games, from the opening or else from these positions, which are by game."""
         for row in np.flatnonzero(where).tolist():
-            generators = new_generators(luck[row : row + 1])
+            generators = new_generators(generator_states[row : row + 1])
             if positions is None:
                 self.states[row] = dealt(self.game, generators, self._restart)
             else:
                 self.states[row] = State.at(self.game, positions[row])
                 self.states[row].resolve_chance(generators)
 
-    def step(self, where: Array, luck: Array, actions: Array) -> None:
+    def step(self, where: Array, generator_states: Array, actions: Array) -> None:
         for row in np.flatnonzero(where).tolist():
-            state, generators = self.states[row], new_generators(luck[row : row + 1])
+            state, generators = self.states[row], new_generators(generator_states[row : row + 1])
             if state.is_over:
                 continue
             state.play_action(int(actions[row]))

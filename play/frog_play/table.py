@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from frog_agents.core.player import Player
+from frog_agents.naming.players import LoadedPlayer
 from frog_envs import CHANCE, Game, State
 from frog_play.hints import Adviser
 from frog_play.story import HUMAN, Story
@@ -20,7 +20,7 @@ class Table:
         seeds = self._rng.integers(2**31, size=game.players).tolist()
         self.humans = [seat for seat, name in enumerate(seats) if name is None]
         self._opponents = {
-            seat: Player(name, game, seeds[seat]) for seat, name in enumerate(seats) if name is not None
+            seat: LoadedPlayer(name, game, seeds[seat]) for seat, name in enumerate(seats) if name is not None
         }
         for seat, opponent in self._opponents.items():
             opponent.begin(seat, seeds[seat])

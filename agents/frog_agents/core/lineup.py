@@ -1,35 +1,24 @@
-"""Agents seated at the games of a batch."""
+"""Players seated at the games of a batch, and the loop that plays those games."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from frog_agents.core.agent import AgentLike
-from frog_agents.core.player import Player
-from frog_agents.naming.loading import name_of
-from frog_agents.networks.agent import MemoryAgent, PolicyAgent
-from frog_envs import Batch, Game
+from frog_agents.core.player import NO_ACTION, Player
+from frog_envs import Batch
 from frog_envs.engine.structs import Array
 from frog_pickles import portable
-
-__all__ = ["CALLER", "Lineup", "Roster", "name_of"]
 
 CALLER = -1  # in a seating: a seat that the caller plays
 
 
 @portable
 class Roster:
-    """Some agents, and the generator from which they are seeded.
+    """Some players, and the generator from which they are seeded."""
 
-    Args:
-        game: What they play.
-        agents: Whatever `load` takes.
-        seed: Agent `i` is built with `seed + i`. It is the only seed that an agent without `reset` gets.
-    """
-
-    def __init__(self, game: Game, agents: Sequence[AgentLike], seed: int = 0) -> None:
-        self.players = [Player(agent, game, seed + index) for index, agent in enumerate(agents)]
+    def __init__(self, players: Sequence[Player]) -> None:
+        self.players = list(players)
         self._rng = np.random.default_rng()
 
     @property
@@ -53,7 +42,7 @@ class Roster:
                 player.reset(self.new_seed())
 
     def rebuild(self, seed: int) -> None:
-        """As if made with this seed, for a caller that learns its seed late."""
+        """As if loaded with this seed, for a caller that learns its seed late."""
         for index, player in enumerate(self.players):
             player.rebuild(seed + index)
 
@@ -68,8 +57,8 @@ class Lineup(Roster):
         seating: For each game and seat, the index of an agent, or `CALLER`.
     """
 
-    def __init__(self, batch: Batch, agents: Sequence[AgentLike], seed: int = 0) -> None:
-        super().__init__(batch.game, agents, seed)
+    def __init__(self, batch: Batch, players: Sequence[Player]) -> None:
+        super().__init__(players)
         self.batch = batch
         self.seating = np.full((batch.size, batch.game.players), CALLER)
         self.use(self.players)
@@ -82,7 +71,7 @@ class Lineup(Roster):
         self.players, self.seating[:] = kept, np.array([*moved, CALLER])[self.seating]
         if any(player.reads_text for player in kept):
             self.batch.keep_histories()
-        if any(isinstance(player.agent, PolicyAgent | MemoryAgent) for player in kept):
+        if any(player.runs_network for player in kept):
             self.batch.keep_to_one_thread()
 
     def seat(self, rows: Array, seating: Array) -> None:
@@ -102,7 +91,7 @@ class Lineup(Roster):
         """Write a legal action for each game whose mover is an agent, or raise an `AgentError`.
 
         Returns:
-            By row, why a text agent forfeits that game. Its action is -1, and the caller must end the game
+            By row, why a text agent forfeits that game. It gets `NO_ACTION`, and the caller must end the game
             as a loss for the seat to move.
         """
         forfeits: dict[int, str] = {}
@@ -112,3 +101,23 @@ class Lineup(Roster):
                 actions[rows], lost = player.choose_batch(self.batch, rows)
                 forfeits |= lost
         return forfeits
+
+    def play(self, going: Array) -> Iterator[tuple[Array, dict[int, str]]]:
+        """Step the marked games until each is over, is forfeited, or waits for the caller.
+
+        Args:
+            going: A mark for each game, which is cleared as the game stops. Clear one to stop it sooner.
+
+        Yields:
+            After each step, its actions, with `NO_ACTION` in the games that it left, and its forfeits.
+        """
+        while True:
+            movers = self.movers()
+            going &= movers != CALLER
+            if not going.any():
+                return
+            actions = np.full(self.batch.size, NO_ACTION)
+            forfeits = self.choose(np.where(going, movers, CALLER), actions)
+            going &= actions != NO_ACTION
+            self.batch.step(actions, where=going)
+            yield actions, forfeits

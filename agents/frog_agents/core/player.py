@@ -8,7 +8,6 @@ import numpy as np
 
 from frog_agents.core.agent import (
     AgentError,
-    AgentLike,
     BuiltInAgent,
     ForfeitError,
     has_memory_arrays,
@@ -16,34 +15,28 @@ from frog_agents.core.agent import (
     reads_text,
 )
 from frog_agents.core.replies import legal_action, retry_prompt
-from frog_agents.naming.loading import is_name, load, name_of
-from frog_agents.naming.spec import AgentSpec
 from frog_envs import Batch, Game, IllegalMoveError, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
 from frog_envs.state import as_action
-from frog_pickles import portable
 
-NO_ACTION = -1  # of a game that was forfeited
+NO_ACTION = -1  # in a game that was forfeited, or was not played
 
 
-@portable
 class Player:
     """Asks an agent of any kind for legal actions, in one game or in many.
 
     Games are told apart by `row`. Whatever the agent remembers is kept by row and seat.
 
     Attributes:
-        agent: The agent that `given` stands for.
         name: What errors call it.
         needs_copies: Whether each seat of each game has its own instance.
         remembers: Whether it must be told of each new game, by `sit`.
         reads_text: Whether it is given prompts, which need each game's history.
     """
 
-    def __init__(self, given: AgentLike, game: Game, seed: int = 0) -> None:
-        self.given, self.game, self.name = given, game, name_of(given)
-        self.agent = load(given, game, seed)
+    def __init__(self, agent: Any, game: Game, name: str) -> None:
+        self.agent, self.game, self.name = agent, game, name
         self.needs_copies, self.reads_text = needs_copies(self.agent), reads_text(self.agent)
         self._has_arrays = has_memory_arrays(self.agent)
         self.remembers = self.needs_copies or self._has_arrays
@@ -59,16 +52,18 @@ class Player:
         """Whether one instance serves every game, and `reset` seeds it."""
         return hasattr(self.agent, "reset") and not self.needs_copies
 
+    @property
+    def runs_network(self) -> bool:
+        """Whether its moves need the cores that a batch's threads would take."""
+        return False
+
     def reset(self, seed: int) -> None:
         """Seed an agent that serves every game."""
         if self.takes_seed:
             self._call(0, self.agent.reset, seed)
 
     def rebuild(self, seed: int) -> None:
-        """Call a factory again if its agent has no `reset`, since there is no other way to seed it."""
-        is_factory = is_name(self.given) and AgentSpec.parse(self.given).kind == "python"
-        if is_factory and not hasattr(self.agent, "reset"):
-            self.agent = load(self.given, self.game, seed)
+        """Seed an agent without `reset` by making it again, if that can be done."""
 
     def sit(self, rows: Array, seats: Array, new_seed: Callable[[], int]) -> None:
         """Begin new games in these seats, remembering nothing. Only a new instance draws a seed."""
@@ -182,13 +177,7 @@ class Player:
         return self._instances[row, seat] if self.needs_copies else self.agent
 
     def _instance(self, row: int, seat: int, seed: int) -> Any:
-        if not is_name(self.given):
-            return copy.deepcopy(self.given)  # for each game anew, since the user may have changed it
-        if not self._instances:
-            return self.agent
-        if (row, seat) in self._instances and hasattr(self.agent, "reset"):
-            return self._instances[row, seat]
-        return load(self.given, self.game, seed)
+        return copy.deepcopy(self.agent)  # for each game anew, since the user may have changed it
 
     def _legal(self, row: int, state: State, reply: Any) -> int:
         try:

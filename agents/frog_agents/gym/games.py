@@ -5,7 +5,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from frog_agents.core.lineup import CALLER
 from frog_agents.gym.opponents import Opponents
 from frog_agents.gym.terms import Terms, draw, seed_from, streams, unready
 from frog_envs import Batch, Game, State
@@ -98,7 +97,8 @@ class LearnerGames:
             self._payoffs[offending] = self.terms.penalty(self._illegal(offending, actions))
             moving &= ~offending
         self._ready[moving] = False
-        self._advance(actions, moving)
+        batch.step(actions, where=moving)
+        self._note_payoffs()
         self._play_opponents(moving)
         ending = playing & (offending | (batch.player != self.seats))
         self._steps += playing
@@ -163,7 +163,7 @@ class LearnerGames:
             rows, states = list(seeds), np.array([streams(seed) for seed in seeds.values()])
             deals = np.zeros(self.size, np.uint64)
             deals[rows], self._draws[rows] = states.T[:2]
-            self._batch.set_luck(deals, np.isin(self._rows, rows))
+            self._batch.set_generators(deals, np.isin(self._rows, rows))
             self.opponents.seed(int(np.add.reduce(states[:, 2])), is_first=not self._seeded.any())
             self._seeded[rows] = True
 
@@ -177,19 +177,13 @@ class LearnerGames:
         return numbers.astype(np.int64)
 
     def _play_opponents(self, where: Array) -> None:
-        lineup, actions, going = self.opponents.lineup, np.zeros(self.size, np.int64), where.copy()
-        while True:
-            movers = np.where(going, lineup.movers(), CALLER)
-            going = movers != CALLER
-            if not going.any():
-                break
-            if lost := list(lineup.choose(movers, actions)):
-                going[lost], self._stopped[lost], self._payoffs[lost] = False, True, self.terms.walkover
-            self._advance(actions, going)
+        for _, forfeits in self.opponents.lineup.play(where.copy()):
+            if lost := list(forfeits):
+                self._stopped[lost], self._payoffs[lost] = True, self.terms.walkover
+            self._note_payoffs()
         self._ready |= where
 
-    def _advance(self, actions: Array, where: Array) -> None:
-        self._batch.step(actions, where=where)
+    def _note_payoffs(self) -> None:
         done = np.flatnonzero(self._batch.done)
         self._payoffs[done] = self._batch.rewards[done, self.seats[done]]
 

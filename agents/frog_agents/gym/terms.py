@@ -10,6 +10,7 @@ from gymnasium.error import ResetNeeded
 
 from frog_agents.core.agent import AgentLike
 from frog_agents.core.lineup import Roster
+from frog_agents.naming.players import load_players
 from frog_envs import FrogError, Game, IllegalMoveError, State
 from frog_envs.engine.generator import seed_states
 from frog_envs.engine.structs import Array
@@ -88,7 +89,7 @@ class Pool(Roster):
         agents = list(given) if isinstance(given, list | tuple) else [given]
         if not agents:
             raise FrogError("opponent is an empty list; a pool needs at least one agent")
-        super().__init__(game, agents, seed)
+        super().__init__(load_players(agents, game, seed))
         self.given = given
 
 

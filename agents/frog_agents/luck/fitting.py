@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
+from frog_agents.core.agent import BuiltInAgent
 from frog_agents.core.game_agents import agents_of
+from frog_agents.core.random_agent import RandomAgent
 from frog_agents.core.sampling import sample
 from frog_agents.luck.features import Scaling
 from frog_agents.luck.network import Adam, Layers, forward, gradients, new_layers
 from frog_agents.luck.steps import Ply, joined, standings, take, views, walk
 from frog_agents.luck.values import ValueFunction
-from frog_agents.naming.loading import load
+from frog_agents.scripts.agents import scripted_agent
 from frog_envs import Game
 from frog_envs.engine.structs import OVER, Array
 
@@ -38,7 +39,7 @@ def teacher(game: Game) -> str:
 def fit(game: Game, on_progress: Callable[[float], None], seed: int = 0) -> ValueFunction:
     on_progress(0.0)
     rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(_FITTING,)))
-    choose = partial(_actions, game, load(teacher(game), game, int(rng.integers(2**31))), rng)
+    choose = partial(_actions, game, _teaching_agent(game, int(rng.integers(2**31))), rng)
 
     def play(games: int) -> list[Ply]:
         return list(walk(game, rng.bit_generator.random_raw(games), choose))
@@ -61,6 +62,11 @@ def fit(game: Game, on_progress: Callable[[float], None], seed: int = 0) -> Valu
             optimiser.step(gradients(layers, inputs[rows], targets[rows]), LEARNING_RATE * (1 - progress))
         on_progress(min(progress + 1 / rounds, 1.0))
     return ValueFunction(game, scaling, layers, _explained(game, scaling, layers, play(2 * games)))
+
+
+def _teaching_agent(game: Game, seed: int) -> BuiltInAgent:
+    name = teacher(game)
+    return RandomAgent(game, seed) if name == "random" else scripted_agent(game, seed, name)
 
 
 def _explained(game: Game, scaling: Scaling, layers: Layers, plies: list[Ply]) -> float:
@@ -86,7 +92,7 @@ def _positions(plies: list[Ply]) -> Array:
     return joined([ply.positions for ply in plies])
 
 
-def _actions(game: Game, agent: Any, rng: np.random.Generator, _: Array, positions: Array) -> Array:
+def _actions(game: Game, agent: BuiltInAgent, rng: np.random.Generator, _: Array, positions: Array) -> Array:
     observations, masks = views(game, positions, positions["player"])
     actions, exploring = agent.act_batch(observations, masks), rng.random(len(masks)) < EXPLORATION
     legal = masks[exploring]

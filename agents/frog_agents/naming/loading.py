@@ -5,11 +5,12 @@ import sys
 from typing import Any
 
 from frog_agents.core.agent import AgentLike, BuiltInAgent, has_memory_arrays, is_agent
+from frog_agents.core.random_agent import RandomAgent
 from frog_agents.naming import external
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint
 from frog_agents.networks.agent import Policy, policy_agent
-from frog_agents.scripts.agents import RandomAgent, scripted_agent
+from frog_agents.scripts.agents import scripted_agent
 from frog_agents.search.guided import SearchAgent
 from frog_agents.search.ismcts import IsmctsAgent
 from frog_envs import FrogError, Game

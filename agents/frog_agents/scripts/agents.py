@@ -1,4 +1,4 @@
-"""The agents `random`, `greedy` and `expert`."""
+"""The agents `greedy` and `expert`."""
 
 from functools import lru_cache
 from typing import Any
@@ -8,22 +8,11 @@ import numpy as np
 from frog_agents.belief.recalling import impossible
 from frog_agents.core.agent import BuiltInAgent
 from frog_agents.core.game_agents import agents_of, kernels_for, require_parts
-from frog_agents.core.sampling import draw_legal
+from frog_agents.core.random_agent import RandomAgent as RandomAgent
 from frog_agents.scripts.audition import is_outplayed
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, new_structs
-
-
-class RandomAgent(BuiltInAgent):
-    def _choose(self, observations: Array, masks: Array) -> Array:
-        actions = np.empty(len(masks), np.int64)
-        draw_legal(masks, self._rng.random(len(masks)), actions)
-        return actions
-
-    def _choose_one(self, observation: Array, mask: Array) -> int:
-        legal = mask.nonzero()[0]
-        return legal.item(int(self._rng.random() * len(legal)))
 
 
 class ScriptedAgent(BuiltInAgent):
@@ -75,7 +64,7 @@ class _Workplace:
         self._game, self._kernel = game, getattr(kernels, script)
         generators, self._actions = new_generators(np.zeros(rows)), np.empty(rows, np.int64)
         self.seeds = generators["state"]
-        self._arrays = (generators, self._actions, *new_desk(game, positions=3))
+        self._arrays = (generators, self._actions, *script_workspace(game, positions=3))
 
     def run(self, observations: Array, masks: Array) -> Array:
         if not self._kernel(self._game.engine.setups, observations, masks, *self._arrays):
@@ -89,7 +78,7 @@ def within_masks(actions: Array, masks: Array) -> Array:
     return actions if allowed.all() else np.where(allowed, actions, masks.argmax(axis=1))
 
 
-def new_desk(game: Game, positions: int = 2) -> tuple[Array, Array, Array]:
+def script_workspace(game: Game, positions: int = 2) -> tuple[Array, Array, Array]:
     """A script's own copy of its notes, and its scratch space for positions and moves."""
     return (
         _notes(game).copy(),

@@ -3,6 +3,8 @@
 import numpy as np
 
 from frog_agents.core.agent import BuiltInAgent
+from frog_agents.core.lineup import Lineup
+from frog_agents.core.player import Player
 from frog_envs import Batch
 from frog_envs.engine.generator import seed_states
 from frog_envs.engine.structs import Array
@@ -14,30 +16,27 @@ LEAST_SPREAD = 0.3  # a few deals that all come out level prove little
 _SEED = 0xA0D1
 
 
-def is_outplayed(agent: BuiltInAgent, rival: BuiltInAgent) -> bool:
-    """Whether the agent, alone among copies of the rival, gets less than an equal share."""
-    players = agent.game.players
-    batch = Batch(agent.game, DEALS_PER_ROUND * players, 0, restart=False, skip_forced=True, threads=1)
+def is_outplayed(expert: BuiltInAgent, greedy: BuiltInAgent) -> bool:
+    """Whether `expert`, alone among copies of `greedy`, gets less than an equal share."""
+    game, players = expert.game, expert.game.players
+    batch = Batch(game, DEALS_PER_ROUND * players, 0, restart=False, skip_forced=True, threads=1)
+    lineup = Lineup(batch, [Player(expert, game, "expert"), Player(greedy, game, "greedy")])
+    seats = np.arange(batch.size) % players
+    lineup.seating[:] = np.arange(players) != seats[:, None]
     returns, decisions = np.empty(0), 0
     while decisions < MOST_DECISIONS:
         batch.deal_from(seed_states(_SEED + len(returns), DEALS_PER_ROUND).repeat(players))
-        by_game, made = _play(batch, agent, rival)
+        by_game, made = _play(lineup, seats)
         returns, decisions = np.append(returns, by_game.reshape(-1, players).mean(1)), decisions + made
         if abs(returns.mean()) >= CLEAR * max(returns.std(), LEAST_SPREAD) / np.sqrt(len(returns)):
             break
     return bool(returns.mean() < -1e-6)  # an exact draw can round to a little less
 
 
-def _play(batch: Batch, agent: BuiltInAgent, rival: BuiltInAgent) -> tuple[Array, int]:
-    """The agent's return in each game, in each seat by turns, and the decisions that it took."""
-    rows = np.arange(batch.size)
-    seats, actions = rows % batch.game.players, np.zeros(batch.size, np.int64)
+def _play(lineup: Lineup, seats: Array) -> tuple[Array, int]:
+    """The return of each game's seat, and the decisions that the games took."""
+    batch, rows = lineup.batch, np.arange(len(seats))
     returns, decisions = batch.rewards[rows, seats].astype(np.float64), int(batch.done.sum())
-    while (running := batch.player >= 0).any():
-        is_agents = batch.player == seats
-        for player, chosen in ((agent, is_agents), (rival, running & ~is_agents)):
-            if chosen.any():
-                actions[chosen] = player.act_batch(batch.observations[chosen], batch.masks[chosen])
-        batch.step(actions)
+    for _ in lineup.play(~batch.done):
         returns, decisions = returns + batch.rewards[rows, seats], decisions + batch.size
     return returns, decisions

@@ -7,7 +7,7 @@ import numpy as np
 from frog_agents.belief.recalling import recalled
 from frog_agents.core.agent import BuiltInAgent
 from frog_agents.core.game_agents import kernels_for, require_parts
-from frog_agents.scripts.agents import new_desk, within_masks
+from frog_agents.scripts.agents import script_workspace, within_masks
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, new_structs
@@ -54,7 +54,7 @@ class IsmctsAgent(BuiltInAgent):
             game.engine.setups,
             observations,
             positions,
-            new_desk(game),
+            script_workspace(game),
             generators,
             actions,
             self.simulations,

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frog_agents.core.agent import uses_history
-from frog_agents.core.player import Player
 from frog_agents.luck import ValueFunction, value_function
 from frog_agents.luck.steps import joined, standings
+from frog_agents.naming.players import LoadedPlayer
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import OVER, Batch, FrogError, Game, State
 from frog_envs.engine.structs import Array
@@ -52,7 +52,7 @@ class Judge:
         spec = AgentSpec.parse(default_opponent(game) if name is None else name)
         if spec.kind in ("search", "argmax"):  # what either knows of values is its network's
             spec = replace(spec, kind="path" if spec.paths else "pretrained", simulations=0)
-        self._game, self._player = game, Player(str(spec), game)
+        self._game, self._player = game, LoadedPlayer(str(spec), game)
         self.name, self._agent = self._player.name, self._player.agent
         if uses_history(self._agent):
             raise FrogError(
@@ -174,7 +174,7 @@ class Judge:
     ) -> tuple[Batch, int]:
         """Each action in each world, then the judge's moves up to a turn of `until`, and their number."""
         batch = Batch(self._game, len(actions) * len(worlds), 0, restart=False, threads=1)
-        batch.set_luck(np.tile(rng.bit_generator.random_raw(len(worlds)), len(actions)))
+        batch.set_generators(np.tile(rng.bit_generator.random_raw(len(worlds)), len(actions)))
         batch.place(joined([worlds] * len(actions)))
         moves, count = np.repeat(actions, len(worlds)), 0
         batch.step(moves)

@@ -26,7 +26,7 @@ class Outlook:
         if not count:
             return np.zeros((0, game.players))
         batch = Batch(game, count * repeats, 0, restart=False, threads=1)
-        batch.set_luck(np.tile(np.random.default_rng(0).bit_generator.random_raw(repeats), count))
+        batch.set_generators(np.tile(np.random.default_rng(0).bit_generator.random_raw(repeats), count))
         batch.place(take(positions, np.arange(count).repeat(repeats)))
         self._judge.reset(0)
         estimates, actions = np.full((len(batch), game.players), np.nan), np.zeros(len(batch), int)

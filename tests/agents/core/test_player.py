@@ -12,7 +12,7 @@ import pytest
 import frog_agents
 import frog_envs
 from frog_agents import AgentError
-from frog_agents.core.player import Player
+from frog_agents.naming.players import LoadedPlayer
 from frog_envs import FrogError
 from frog_train import evaluate
 from gym_support import IDS, First
@@ -22,7 +22,7 @@ RACE, FLIP = frog_envs.load("mosquito_race"), frog_envs.load("flip_over_frog")
 
 def both_ways(agent):
     """Calls that ask for the race's first move, in a single game and in a batch."""
-    player = Player(agent, RACE)
+    player = LoadedPlayer(agent, RACE)
     return (
         lambda: player.choose(RACE.new_state()),
         lambda: player.choose_batch(frog_envs.Batch(RACE, 1), np.array([0]))[0].item(),

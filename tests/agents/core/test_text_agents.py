@@ -11,10 +11,10 @@ from gymnasium.utils.env_checker import data_equivalence
 import frog_envs
 from frog_agents import AgentError, ForfeitError
 from frog_agents.core.lineup import Lineup
-from frog_agents.core.player import Player
 from frog_agents.gym.sb3 import make_sb3_vec_env
 from frog_agents.gym.single import LearnerEnv
 from frog_agents.gym.vector import LearnerVectorEnv
+from frog_agents.naming.players import LoadedPlayer
 from frog_train import evaluate
 from gym_support import IDS, First, Last, finished_history, legal_actions
 
@@ -69,7 +69,7 @@ def test_a_batch_that_keeps_histories_has_the_same_games(name, restart, skip_for
 
 def test_a_bad_reply_gets_one_retry_with_the_reason():
     state, agent = RACE.new_state(), Reader("[keep]", "**Aim 3.**", "aim 7", "hm")
-    player = Player(agent, RACE)
+    player = LoadedPlayer(agent, RACE)
     assert player.choose(state) == 2
     assert agent.prompts[0] == state.prompt(0)
     assert agent.prompts[1].startswith(state.prompt(0)) and "'keep' is illegal" in agent.prompts[1]
@@ -80,14 +80,14 @@ def test_a_bad_reply_gets_one_retry_with_the_reason():
 
 def test_a_batch_retries_and_forfeits_only_the_games_concerned():
     agent = BatchReader("aim 2", "?", "?", "aim 4", "?")
-    lineup, actions = Lineup(frog_envs.Batch(RACE, 3), [agent]), np.zeros(3, int)
+    lineup, actions = Lineup(frog_envs.Batch(RACE, 3), [LoadedPlayer(agent, RACE)]), np.zeros(3, int)
     assert list(lineup.choose(np.zeros(3, int), actions)) == [2]
     assert (actions.tolist(), agent.sizes) == ([1, 3, -1], [3, 2])
 
 
 def test_a_reply_that_is_no_text_is_a_failure_and_no_forfeit():
     with pytest.raises(AgentError, match="must reply with text, not None") as raised:
-        Player(Reader(None), RACE).choose(RACE.new_state())
+        LoadedPlayer(Reader(None), RACE).choose(RACE.new_state())
     assert not isinstance(raised.value, ForfeitError)
 
 

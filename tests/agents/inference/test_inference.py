@@ -10,6 +10,7 @@ import frog_envs
 from frog_agents.core.lineup import Lineup
 from frog_agents.games.flip_over_frog.belief import class_of
 from frog_agents.inference import compiled
+from frog_agents.naming.players import load_players
 from frog_agents.networks.building import new_network
 from frog_agents.networks.checkpoint import Architecture
 from frog_agents.networks.compiling import compiled_from_torch
@@ -113,6 +114,6 @@ def test_a_batch_leaves_the_other_cores_to_a_seated_network(agent, wanted, monke
         "frog_envs.batch.spread", lambda _, __, threads, rows, *work: used.append(threads) or rows
     )
     batch = frog_envs.Batch(frog_envs.load("flip_over_frog"), 512, 0)
-    Lineup(batch, [agent])
+    Lineup(batch, load_players([agent], batch.game))
     batch.step(batch.masks.argmax(1))
     assert used == [wanted]

@@ -8,8 +8,10 @@ import numpy as np
 import frog_agents
 from frog_agents import AgentError
 from frog_agents.core.agent import AgentLike, needs_copies, uses_history
-from frog_agents.core.lineup import Lineup, name_of
-from frog_agents.scripts.agents import RandomAgent
+from frog_agents.core.lineup import Lineup
+from frog_agents.core.random_agent import RandomAgent
+from frog_agents.naming.loading import name_of
+from frog_agents.naming.players import load_players
 from frog_envs import Batch, FrogError, Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import import_extra, shown, whole_number
@@ -72,7 +74,7 @@ def exact_exploitability(
         )
     batch = Batch(game, len(states), seed, restart=False)
     batch.place(np.concatenate([state.positions for state in states]))
-    lineup = Lineup(batch, [player])
+    lineup = Lineup(batch, load_players([player], game))
     lineup.names = [name]
     lineup.reset(seed)
     probabilities = _stated_probabilities(player, name, batch)

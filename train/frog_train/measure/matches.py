@@ -9,6 +9,7 @@ from frog_agents import AgentError
 from frog_agents.core.agent import AgentLike
 from frog_agents.core.lineup import Lineup
 from frog_agents.luck import ValueFunction
+from frog_agents.naming.players import load_players
 from frog_envs import Batch, Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import NOBODY, Array
@@ -70,7 +71,7 @@ class Match:
         self.game, self.games_per_deal = game, 1 if unpaired else game.players
         # One thread: a step is far shorter than the agents' thinking, during which others would only spin.
         self._batch = Batch(game, size, 0, restart=False, threads=1)
-        self._lineup = Lineup(self._batch, agents, seed)
+        self._lineup = Lineup(self._batch, load_players(agents, game, seed))
         # Games in a block end at about the same time, so a slow text agent that failed would lose them all.
         readers = [player.agent for player in self._lineup.players if player.reads_text]
         few = TEXT_BLOCK if any(hasattr(each, "act_text_batch") for each in readers) else game.players
@@ -99,15 +100,11 @@ class Match:
         try:
             lineup.reset(int(_seeds(block.seed, block.first)[1].generate_state(1)[0]))
             lineup.seat(rows[: block.size], (np.arange(players) != seats[:, None]).astype(int))
-            while running.any():
-                actions = np.full(batch.size, -1, np.int16)
-                for row in lineup.choose(np.where(running, lineup.movers(), -1), actions):
+            for actions, forfeits in lineup.play(running):
+                for row in forfeits:
                     log.forfeited[row], log.scores[row] = batch.player[row], batch.state(row).scores()
-                    running[row] = False
-                batch.step(actions, where=running)
-                log.actions.append(actions[: block.size])
+                log.actions.append(actions[: block.size].astype(np.int16))
                 log.scores += batch.final_scores[: block.size]
-                running &= ~batch.done
         except AgentError as error:
             error.history = log.history(error.row)
             error.players = seat_names(lineup.names, players, error.row % players)

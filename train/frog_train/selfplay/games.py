@@ -7,6 +7,7 @@ import numpy as np
 from frog_agents.core.agent import AgentLike, uses_history
 from frog_agents.core.lineup import CALLER, Lineup
 from frog_agents.naming.loading import load
+from frog_agents.naming.players import load_players
 from frog_envs import Batch, Game
 from frog_envs.engine.structs import Array
 from frog_envs.rewards import forfeit_rewards
@@ -29,7 +30,7 @@ class SelfPlayGames:
         skip_forced = not (memory or any(uses_history(load(agent, game, seed)) for agent in pool))
         # One thread: the games take a hundredth of the time, and torch has the cores.
         self.batch = Batch(game, size, 0, skip_forced=skip_forced, threads=1)
-        self.lineup = Lineup(self.batch, pool, seed)
+        self.lineup = Lineup(self.batch, load_players(pool, game, seed))
         self.pool_size, self.pool_share = len(pool), pool_share
 
     def deal(self, seed: int) -> None:
