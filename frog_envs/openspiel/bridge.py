@@ -9,7 +9,7 @@ from frog_envs.engine.structs import CHANCE, MAX_PLAYERS, OVER
 from frog_envs.errors import FrogError, IllegalMoveError, import_extra
 from frog_envs.game import Game, require_game
 from frog_envs.openspiel.parameters import parameters_of, rules_from
-from frog_envs.openspiel.resampling import resampled_steps
+from frog_envs.worlds.resampling import resampled
 from frog_envs.registry import GAMES, game_class
 from frog_envs.state import State
 
@@ -85,7 +85,7 @@ class SpielState(pyspiel.State):
     def resample_from_infostate(self, player: int, probability_sampler: Callable[[], float]) -> "SpielState":
         """A state that the player cannot tell from this one, with its secrets drawn afresh."""
         twin, game = self.get_game().new_initial_state(), self.frog_state.game
-        for step in resampled_steps(self.frog_state, player, int(probability_sampler() * 2**53)):
+        for step in resampled(self.frog_state, player, int(probability_sampler() * 2**53)).steps():
             if step >= game.engine.num_moves:
                 twin.apply_action(step - game.engine.num_moves)
             else:

@@ -5,7 +5,7 @@ import pytest
 
 import frog_envs
 from frog_envs.openspiel import to_openspiel
-from frog_envs.openspiel.resampling import resampled_steps
+from frog_envs.worlds.resampling import resampled
 from openspiel_support import after, children, tiny
 
 THIEVES = {
@@ -38,7 +38,7 @@ def test_a_resampled_state_looks_the_same_and_owes_nothing_to_the_secrets(name, 
                     assert getattr(twin, view)(seat) == getattr(state, view)(seat)
                 # At the end the table shows every hand.
                 assert state.is_terminal() or twin.observation_string(seat) == state.observation_string(seat)
-                assert resampled_steps(twin.frog_state, seat, 1) == resampled_steps(state.frog_state, seat, 1)
+                assert resampled(twin.frog_state, seat, 1).history == resampled(state.frog_state, seat, 1).history
                 changed += twin.history() != state.history()
     assert changed > 3
 
@@ -67,7 +67,7 @@ def test_secrets_come_with_chances_odds(game, moves):
         possible = [(each, odds) for each, odds in reached if each.history_for(0) == seen]
     total, draws = sum(odds for _, odds in possible), 1500
     expected = {tuple(each.steps()): odds / total for each, odds in possible}
-    drawn = Counter(tuple(resampled_steps(state, 0, seed)) for seed in range(draws))
+    drawn = Counter(tuple(resampled(state, 0, seed).steps()) for seed in range(draws))
     assert set(drawn) <= set(expected) and len(expected) > 10
     chi_square = sum((drawn[steps] - draws * odds) ** 2 / (draws * odds) for steps, odds in expected.items())
     assert chi_square < len(expected) + 4 * (2 * len(expected)) ** 0.5
