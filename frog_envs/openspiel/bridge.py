@@ -9,9 +9,9 @@ from frog_envs.engine.structs import CHANCE, MAX_PLAYERS, OVER
 from frog_envs.errors import FrogError, IllegalMoveError, import_extra
 from frog_envs.game import Game, require_game
 from frog_envs.openspiel.parameters import parameters_of, rules_from
-from frog_envs.worlds.resampling import resampled
 from frog_envs.registry import GAMES, game_class
 from frog_envs.state import State
+from frog_envs.worlds.resampling import resampled
 
 if TYPE_CHECKING:
     import pyspiel

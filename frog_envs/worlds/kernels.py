@@ -16,7 +16,9 @@ kernels: Any = globals()["kernels"]
 def probability(setup: Any, position: Any, step: int) -> float:
     """Chance's probability of an outcome, or 1 for a legal move. It is 0 for any other step."""
     if position.player != CHANCE:
-        return 1.0 * (position.player != OVER and step < setup.moves and rules.is_legal(setup, position, step))
+        return 1.0 * (
+            position.player != OVER and step < setup.moves and rules.is_legal(setup, position, step)
+        )
     first, stop = rules.outcomes(setup, position)
     if not first <= step - setup.moves < stop:
         return 0.0
@@ -80,7 +82,9 @@ def mix(
         if replay(setups[0], positions[0], generator, clues, trial, length):
             ratio = 1.0
             for place in range(length):
-                if not trial.redrawn[place]:  # a fresh draw's probability cancels against that of proposing it
+                if not trial.redrawn[
+                    place
+                ]:  # a fresh draw's probability cancels against that of proposing it
                     ratio *= trial.probabilities[place] / current.probabilities[place]
             if uniform(generator) < ratio:
                 copy(trial, current, length)

@@ -69,7 +69,9 @@ def shuffled(game: Game, clues: Clues, steps: Array, generators: Array) -> Array
     while fitted < len(steps):
         fitted, before = kernels.lengthen(*walk, fitted, _PROPOSALS_PER_CALL), fitted
         if (stalls := stalls + (fitted == before)) == _PATIENCE:
-            raise NoWorldError(f"no secrets were found with which step {fitted + 1} of the history can happen")
+            raise NoWorldError(
+                f"no secrets were found with which step {fitted + 1} of the history can happen"
+            )
     kernels.mix(*walk, fitted, _PROPOSALS_PER_SECRET * len(clues.secrets))
     return current.steps
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from frog_agents.luck.steps import after, joined, outcome_probabilities, take
+from frog_agents.core.steps import after, joined, outcome_probabilities, take
 from frog_agents.luck.store import value_function
 from frog_agents.luck.values import ValueFunction
 from frog_envs import FrogError, State

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
-from frog_agents.luck.steps import standings, views
+from frog_agents.core.steps import standings, views
 from frog_envs import Game
 from frog_envs.engine.structs import Array
 from frog_pickles import portable

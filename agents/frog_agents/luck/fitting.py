@@ -9,9 +9,9 @@ from frog_agents.core.agent import BuiltInAgent
 from frog_agents.core.game_agents import agents_of
 from frog_agents.core.random_agent import RandomAgent
 from frog_agents.core.sampling import sample
+from frog_agents.core.steps import Ply, joined, standings, take, views, walk
 from frog_agents.luck.features import Scaling
 from frog_agents.luck.network import Adam, Layers, forward, gradients, new_layers
-from frog_agents.luck.steps import Ply, joined, standings, take, views, walk
 from frog_agents.luck.values import ValueFunction
 from frog_agents.scripts.agents import scripted_agent
 from frog_envs import Game

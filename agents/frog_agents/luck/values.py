@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from frog_agents.core.steps import standings
 from frog_agents.luck.features import Scaling, chunks
 from frog_agents.luck.network import Layers, forward
-from frog_agents.luck.steps import standings
 from frog_envs import Game
 from frog_envs.engine.structs import OVER, Array
 from frog_pickles import portable

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frog_agents.core.agent import uses_history
+from frog_agents.core.steps import joined, standings
 from frog_agents.luck import ValueFunction, value_function
-from frog_agents.luck.steps import joined, standings
 from frog_agents.naming.players import LoadedPlayer
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import OVER, Batch, FrogError, Game, State

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from frog_agents.core.player import Player
-from frog_agents.luck.steps import standings, take
+from frog_agents.core.steps import standings, take
 from frog_envs import Batch
 from frog_envs.engine.structs import Array
 from frog_play.hints import as_win_chance

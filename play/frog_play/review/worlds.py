@@ -4,7 +4,7 @@ import numpy as np
 
 from frog_agents.belief.recalling import recalled
 from frog_agents.core.game_agents import agents_of, kernels_for
-from frog_agents.luck.steps import joined, take
+from frog_agents.core.steps import joined, take
 from frog_envs import State
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array

@@ -6,9 +6,9 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import frog_envs
+from frog_agents.core.steps import standings, views, walk
 from frog_agents.luck import fitting, is_fitted, luck_of, positions_of, store, value_function
 from frog_agents.luck.network import forward, gradients, new_layers
-from frog_agents.luck.steps import standings, views, walk
 from frog_envs import FrogError
 from frog_envs.engine.generator import seed_states
 from luck_support import branches, quick_fits, tiny_game  # noqa: F401

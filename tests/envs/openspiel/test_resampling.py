@@ -38,7 +38,10 @@ def test_a_resampled_state_looks_the_same_and_owes_nothing_to_the_secrets(name, 
                     assert getattr(twin, view)(seat) == getattr(state, view)(seat)
                 # At the end the table shows every hand.
                 assert state.is_terminal() or twin.observation_string(seat) == state.observation_string(seat)
-                assert resampled(twin.frog_state, seat, 1).history == resampled(state.frog_state, seat, 1).history
+                assert (
+                    resampled(twin.frog_state, seat, 1).history
+                    == resampled(state.frog_state, seat, 1).history
+                )
                 changed += twin.history() != state.history()
     assert changed > 3
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from frog_agents.core.random_agent import RandomAgent
+from frog_agents.core.steps import Ply, joined, take, views, walk
 from frog_agents.luck import ValueFunction
 from frog_agents.luck.accounting import chance_luck, step_luck
-from frog_agents.luck.steps import Ply, joined, take, views, walk
 from frog_envs.engine.structs import CHANCE, Array
 
 STEPS_AT_ONCE = 2048

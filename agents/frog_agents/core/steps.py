@@ -91,4 +91,4 @@ def joined(parts: Sequence[Array]) -> Array:
 
 
 def _kernels(game: Game) -> Any:
-    return game.engine.specialise("frog_agents.luck.kernels")
+    return game.engine.specialise("frog_agents.core.step_kernels")
