@@ -58,7 +58,7 @@ def portable(cls: Class) -> Class:
         return make, arguments, *rest
 
     def restore_any_layout(self: Any, state: Any) -> None:
-        name = _name_of(type(self))
+        name = next(filter(None, map(_name_of, type(self).__mro__)), "")  # a user's subclass has none
         if name in RENAMED:
             state = {RENAMED[name].get(key, key): value for key, value in state.items()}
         if name in ADDED:

@@ -25,10 +25,10 @@ HOMES = {
     "frog_agents.games.mosquito_race.network": "Mix RaceNetwork",
     "frog_agents.gym.games": "LearnerGames",
     "frog_agents.gym.members": "Member",
-    "frog_agents.gym.opponents": "Opponents",
+    "frog_agents.gym.opponents": "Opponents Pool",
     "frog_agents.gym.sb3": "LearnerVecEnv",
     "frog_agents.gym.single": "LearnerEnv",
-    "frog_agents.gym.terms": "Pool Terms",
+    "frog_agents.gym.settings": "Terms=ViewSettings",
     "frog_agents.gym.vector": "LearnerVectorEnv",
     "frog_agents.core.lineup": "Lineup",
     "frog_agents.luck.features": "Scaling",
@@ -55,14 +55,18 @@ HOMES = {
 # The releases' pickles name these modules, which are gone. Each serves the names above.
 FORMER_MODULES = {
     "frog_agents": "flip_over_frog flip_over_frog.afterstate_tensors flip_over_frog.describer "
-    "flip_over_frog.network guided_search gym.tables ismcts mosquito_race mosquito_race.network "
+    "flip_over_frog.network guided_search gym.tables gym.terms ismcts mosquito_race mosquito_race.network "
     "policy scripted agent external lineup player neural neural.agent neural.checkpoint neural.mlp "
     "neural.sb3_policy",
     "frog_train": "evaluation sb3_vec_env",
 }
 
 # By class, the attributes that have another name today.
-RENAMED = {"Batch": {"_positions": "positions"}}
+RENAMED = {
+    "Batch": {"_positions": "positions"},
+    "LearnerEnv": {"_terms": "_settings"},
+    "LearnerGames": {"terms": "settings"},
+}
 
 # By class, the attributes that came later, and their values in an object that is older.
 ADDED: dict[str, dict[str, object]] = {

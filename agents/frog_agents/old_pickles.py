@@ -12,7 +12,7 @@ import numpy as np
 from frog_agents.core.game_agents import OWN
 from frog_agents.gym.games import LearnerGames
 from frog_agents.gym.members import ManyViews
-from frog_agents.gym.terms import Pool
+from frog_agents.gym.opponents import Pool
 from frog_agents.networks.agent import Policy
 from frog_agents.networks.checkpoint import Architecture, Checkpoint
 

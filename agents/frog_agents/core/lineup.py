@@ -34,17 +34,17 @@ class Roster:
         for player, name in zip(self.players, names, strict=True):
             player.name = name
 
-    def reset(self, seed: int | None) -> None:
-        """Seed the agents that serve many games at once, and the seeds that the others get when seated."""
+    def reset(self, seed: int, rebuild: bool = False) -> None:
+        """Seed the agents that serve many games at once, and the seeds that the others get when seated.
+
+        With `rebuild`, it is as if they had been loaded with this seed, for a caller that learns it late.
+        """
         self._rng = np.random.default_rng(seed)
-        for player in self.players:
+        for index, player in enumerate(self.players):
+            if rebuild:
+                player.rebuild(seed % 2**31 + index)
             if player.takes_seed:
                 player.reset(self.new_seed())
-
-    def rebuild(self, seed: int) -> None:
-        """As if loaded with this seed, for a caller that learns its seed late."""
-        for index, player in enumerate(self.players):
-            player.rebuild(seed + index)
 
     def new_seed(self) -> int:
         return int(self._rng.integers(2**31))

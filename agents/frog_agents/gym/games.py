@@ -6,7 +6,8 @@ from typing import Any, cast
 import numpy as np
 
 from frog_agents.gym.opponents import Opponents
-from frog_agents.gym.terms import Terms, draw, seed_from, streams, unready
+from frog_agents.gym.seeding import draw, generator_states, seed_from
+from frog_agents.gym.settings import ViewSettings, unready
 from frog_envs import Batch, Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import OutOfSpaceError
@@ -36,8 +37,8 @@ class LearnerGames:
         **arguments: Any,
     ) -> None:
         self.arguments, opponent = {"game": game, **arguments}, arguments.pop("opponent", "random")
-        self.terms = Terms(game, **arguments)
-        self.game = self.terms.game
+        self.settings = ViewSettings(game, **arguments)
+        self.game = self.settings.game
         self.size = size = whole_number("num_envs", size, 1)
         self.max_episode_steps = None
         if max_episode_steps not in (None, -1):  # Gymnasium's two ways to say that there is no limit
@@ -76,7 +77,7 @@ class LearnerGames:
                 self._place(row, start)
                 dealt[row] = False
         batch.reset(where=dealt)
-        seat = self.terms.seat
+        seat = self.settings.seat
         self.seats[rows] = self._draw(rows, self.game.players) if seat is None else seat
         self.opponents.seat(rows, self.seats[rows], self._draw)
         # Chance or the opponents may end a game here. Its payoff then waits for the first step.
@@ -94,7 +95,7 @@ class LearnerGames:
         actions = self._in_space(actions, moving)
         offending = moving & (batch.masks[self._rows, actions] == 0)
         if offending.any():
-            self._payoffs[offending] = self.terms.penalty(self._illegal(offending, actions))
+            self._payoffs[offending] = self.settings.penalty(self._illegal(offending, actions))
             moving &= ~offending
         self._ready[moving] = False
         batch.step(actions, where=moving)
@@ -111,7 +112,7 @@ class LearnerGames:
         seen, away = self._batch.observations.copy(), self._batch.player != self.seats
         if away.any():  # the batch shows the seat to move
             seen[away] = self._batch.observe(self.seats, where=away)[0]
-        return self.terms.packed(seen, self.masks() if self.terms.keys else None)
+        return self.settings.packed(seen, self.masks() if self.settings.keys else None)
 
     def observations_of(self, rows: Sequence[int] | Array) -> list[Any]:
         """As a single view would give them."""
@@ -149,18 +150,18 @@ class LearnerGames:
 
     def render(self, row: int) -> Any:
         self._require_ready()
-        if self.terms.renderer.mode == "human" and row > 0:
+        if self.settings.renderer.mode == "human" and row > 0:
             return None  # there is one window
-        return self.terms.render(self._batch.state(row))
+        return self.settings.render(self._batch.state(row))
 
     def show(self) -> None:
         """In the human mode, a view draws itself after each reset and step."""
-        if self.terms.renderer.mode == "human":
+        if self.settings.renderer.mode == "human":
             self.render(0)
 
     def _seed(self, seeds: dict[int, int]) -> None:
         if seeds:
-            rows, states = list(seeds), np.array([streams(seed) for seed in seeds.values()])
+            rows, states = list(seeds), np.array([generator_states(seed) for seed in seeds.values()])
             deals = np.zeros(self.size, np.uint64)
             deals[rows], self._draws[rows] = states.T[:2]
             self._batch.set_generators(deals, np.isin(self._rows, rows))
@@ -179,7 +180,7 @@ class LearnerGames:
     def _play_opponents(self, where: Array) -> None:
         for _, forfeits in self.opponents.lineup.play(where.copy()):
             if lost := list(forfeits):
-                self._stopped[lost], self._payoffs[lost] = True, self.terms.walkover
+                self._stopped[lost], self._payoffs[lost] = True, self.settings.walkover
             self._note_payoffs()
         self._ready |= where
 

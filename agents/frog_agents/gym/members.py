@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from frog_agents.gym.games import LearnerGames
-from frog_agents.gym.terms import METADATA
+from frog_agents.gym.settings import METADATA
 from frog_envs import Game
 from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import start_of
@@ -33,15 +33,15 @@ class Member:
 
     @property
     def render_mode(self) -> str | None:
-        return self._games.terms.renderer.mode
+        return self._games.settings.renderer.mode
 
     @property
     def observation_space(self) -> Any:
-        return self._games.terms.observation_space
+        return self._games.settings.observation_space
 
     @property
     def action_space(self) -> Any:
-        return self._games.terms.action_space
+        return self._games.settings.action_space
 
     @property
     def seat(self) -> int:
@@ -86,7 +86,7 @@ class Member:
         return self._games.render(self._row)
 
     def close(self) -> None:
-        self._games.terms.renderer.close()
+        self._games.settings.renderer.close()
 
     def has_wrapper_attr(self, name: str) -> bool:
         return hasattr(self, name)

@@ -1,20 +1,38 @@
-"""Each game's opponents in a vector view, which may be changed while games are in progress."""
+"""A view's opponents, which may be changed while games are in progress."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from frog_agents.core.lineup import CALLER, Lineup
-from frog_agents.gym.terms import Pool
-from frog_envs import Batch
+from frog_agents.core.agent import AgentLike
+from frog_agents.core.lineup import CALLER, Lineup, Roster
+from frog_agents.naming.players import load_players
+from frog_envs import Batch, FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_pickles import portable
 
 
+class Pool(Roster):
+    """The agents from which an episode's opponents are drawn.
+
+    Attributes:
+        given: The `opponent` as the user gave it: one agent, or a list.
+    """
+
+    def __init__(self, game: Game, given: AgentLike | Sequence[AgentLike], seed: int | None = None) -> None:
+        agents = list(given) if isinstance(given, list | tuple) else [given]
+        if not agents:
+            raise FrogError("opponent is an empty list; a pool needs at least one agent")
+        super().__init__(load_players(agents, game, seed or 0))
+        self.given = given
+        if seed is not None:
+            self.reset(seed)
+
+
 @portable
 class Opponents:
-    """Each game has a pool for its next episode. An agent stays until the games that it sits in end."""
+    """In a vector, each game has a pool for its next episode. An agent stays until its games end."""
 
     def __init__(self, batch: Batch, opponent: Any) -> None:
         self.lineup = Lineup(batch, [])
@@ -31,10 +49,7 @@ class Opponents:
         newest = len(self._pools) - 1
         is_repeat = self._may_share and self._pools[newest].given is opponent
         if row is None or not is_repeat or self._pool_of[row] == newest:
-            seed = self.lineup.new_seed()
-            pool = Pool(self.lineup.batch.game, opponent, seed)
-            pool.reset(seed)
-            self._pools.append(pool)
+            self._pools.append(Pool(self.lineup.batch.game, opponent, self.lineup.new_seed()))
         self._pool_of[slice(None) if row is None else row] = len(self._pools) - 1
         self._is_settled, self._may_share = False, True
 
@@ -45,9 +60,7 @@ class Opponents:
 
     def seed(self, seed: int, is_first: bool) -> None:
         self._settle()
-        if is_first:
-            self.lineup.rebuild(seed % 2**31)
-        self.lineup.reset(seed)
+        self.lineup.reset(seed, rebuild=is_first)
 
     def seat(self, rows: Array, learners: Array, draw: Callable[[Array, int], Array]) -> None:
         """Fill the other seats from each game's pool. `draw` gives these rows a number below a limit."""

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from frog_agents.core.agent import AgentLike
 from frog_agents.gym.games import LearnerGames
 from frog_agents.gym.members import ManyViews
-from frog_agents.gym.terms import METADATA, OPPONENT_FORFEITED
+from frog_agents.gym.settings import METADATA, OPPONENT_FORFEITED
 from frog_envs import Game
 from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import start_of
@@ -45,7 +45,7 @@ class LearnerVecEnv(ManyViews, VecEnv):
 
     def __init__(self, games: LearnerGames) -> None:
         ManyViews.__init__(self, games)
-        VecEnv.__init__(self, games.size, games.terms.observation_space, games.terms.action_space)
+        VecEnv.__init__(self, games.size, games.settings.observation_space, games.settings.action_space)
         self.metadata = dict(METADATA)
 
     def reset(self) -> Any:
@@ -101,7 +101,7 @@ class LearnerVecEnv(ManyViews, VecEnv):
         return self.env_method("render")
 
     def close(self) -> None:
-        self._games.terms.renderer.close()
+        self._games.settings.renderer.close()
 
     def _infos(self, rows: Array) -> list[dict[str, Any]]:
         masks, seats = self._games.masks()[rows], self._games.seats[rows].tolist()

@@ -9,7 +9,9 @@ import numpy as np
 
 from frog_agents.core.agent import AgentLike, ForfeitError
 from frog_agents.core.player import Player
-from frog_agents.gym.terms import METADATA, OPPONENT_FORFEITED, Pool, Terms, draw, seed_from, streams, unready
+from frog_agents.gym.opponents import Pool
+from frog_agents.gym.seeding import draw, generator_states, seed_from
+from frog_agents.gym.settings import METADATA, OPPONENT_FORFEITED, ViewSettings, unready
 from frog_envs import OVER, Game, IllegalMoveError
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array
@@ -35,9 +37,9 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
     def __init__(
         self, game: Game | str, opponent: AgentLike | Sequence[AgentLike] = "random", **arguments: Any
     ) -> None:
-        self._terms = terms = Terms(game, **arguments)
-        self.game = terms.game
-        self.observation_space, self.action_space = terms.observation_space, terms.action_space
+        self._settings = settings = ViewSettings(game, **arguments)
+        self.game = settings.game
+        self.observation_space, self.action_space = settings.observation_space, settings.action_space
         self._pool = Pool(self.game, opponent)
         self._seated: dict[int, Player] = {}
         self._state, self._seat = self.game.new_state(), 0
@@ -64,22 +66,20 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         Args:
             opponent: An agent, or a list of them to draw from.
         """
-        seed = self._pool.new_seed()
-        self._pool = Pool(self.game, opponent, seed)
-        self._pool.reset(seed)
+        self._pool = Pool(self.game, opponent, self._pool.new_seed())
 
     @property
     def render_mode(self) -> str | None:
-        return self._terms.renderer.mode
+        return self._settings.renderer.mode
 
     @render_mode.setter
     def render_mode(self, mode: str | None) -> None:
-        self._terms.renderer, old = Renderer(mode), self._terms.renderer
+        self._settings.renderer, old = Renderer(mode), self._settings.renderer
         old.close()
 
     @property
     def np_random(self) -> np.random.Generator:
-        """Assigning a generator seeds all the luck from then on, that of the episode in progress too."""
+        """Assigning a generator seeds every draw from then on, in the episode in progress too."""
         return super().np_random
 
     @np_random.setter
@@ -120,7 +120,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
                 self._state.play_action(action)
             except IllegalMoveError as error:
                 require_action(self.game, action)
-                self._payoff = self._terms.penalty(str(error))
+                self._payoff = self._settings.penalty(str(error))
             else:
                 self._play_opponents()
         reward = 0.0
@@ -140,22 +140,20 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
     def render(self) -> Any:
         if not self._is_ready:
             raise unready()
-        return self._terms.render(self._state)
+        return self._settings.render(self._state)
 
     def close(self) -> None:
-        self._terms.renderer.close()
+        self._settings.renderer.close()
 
     def _seed(self, seed: int) -> None:
-        deals, self._draws, moves = streams(seed).tolist()
+        deals, self._draws, moves = generator_states(seed).tolist()
         self._generators = new_generators(np.array([deals], np.uint64))
-        if not self._is_seeded:
-            self._pool.rebuild(moves % 2**31)
-        self._pool.reset(moves)
+        self._pool.reset(moves, rebuild=not self._is_seeded)
         self._is_seeded = True
 
     def _take_seats(self) -> None:
         seats, pool = range(self.game.players), self._pool.players
-        self._seat = self._draw(len(seats)) if self._terms.seat is None else self._terms.seat
+        self._seat = self._draw(len(seats)) if self._settings.seat is None else self._settings.seat
         self._seated = {seat: pool[self._draw(len(pool)) if len(pool) > 1 else 0] for seat in seats}
         del self._seated[self._seat]
         for player in pool:
@@ -175,9 +173,9 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
                 state.play_action(player.choose(state))
                 state.resolve_chance(self._generators)
         except ForfeitError:
-            self._payoff, self._is_walkover = self._terms.walkover, True
+            self._payoff, self._is_walkover = self._settings.walkover, True
         if state.player == OVER:  # rounded as a batch's rewards are, so that all the views pay the same
-            self._payoff = float(np.float32(state.results(self._terms.margin)[1][self._seat]))
+            self._payoff = float(np.float32(state.results(self._settings.margin)[1][self._seat]))
         self._is_ready = True
 
     def _observe(self) -> tuple[Array, Array]:
@@ -187,11 +185,11 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         return seen["observation"], seen["action_mask"]
 
     def _seen(self) -> tuple[Any, dict[str, Any]]:
-        terms = self._terms
-        if terms.renderer.mode == "human":
+        settings = self._settings
+        if settings.renderer.mode == "human":
             self.render()
         observation, mask = self._observe()
         info = {"action_mask": mask, "seat": self._seat}
         if self._is_walkover and self._has_ended:
             info[OPPONENT_FORFEITED] = True
-        return terms.packed(observation, mask.copy()) if terms.keys else observation, info
+        return settings.packed(observation, mask.copy()) if settings.keys else observation, info

@@ -14,7 +14,7 @@ from gymnasium.vector.utils import batch_space
 
 from frog_agents.gym.games import LearnerGames
 from frog_agents.gym.members import ManyViews
-from frog_agents.gym.terms import METADATA, OPPONENT_FORFEITED
+from frog_agents.gym.settings import METADATA, OPPONENT_FORFEITED
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import start_of
@@ -48,17 +48,17 @@ class LearnerVectorEnv(ManyViews, VectorEnv):
         self.autoreset_mode, self.copy, self.observation_mode = _mode(autoreset_mode), copy, observation_mode
         games = LearnerGames(game, num_envs, **arguments)
         super().__init__(games)
-        terms = games.terms
-        self.num_envs, self.render_mode = games.size, terms.renderer.mode
+        settings = games.settings
+        self.num_envs, self.render_mode = games.size, settings.renderer.mode
         self.metadata = {**METADATA, "autoreset_mode": self.autoreset_mode}
-        both = batch_space(terms.observation_space, games.size), terms.observation_space
+        both = batch_space(settings.observation_space, games.size), settings.observation_space
         if isinstance(observation_mode, tuple) and len(observation_mode) == 2:
             both = observation_mode
         elif observation_mode not in ("same", "different"):
             raise unknown("observation_mode", observation_mode, ("same", "different"))
         self.observation_space, self.single_observation_space = both
-        self.single_action_space = terms.action_space
-        self.action_space = batch_space(terms.action_space, games.size)
+        self.single_action_space = settings.action_space
+        self.action_space = batch_space(settings.action_space, games.size)
         self._all = np.ones(games.size, np.bool_)
         self._spec: EnvSpec | None = None
 
@@ -155,7 +155,7 @@ class LearnerVectorEnv(ManyViews, VectorEnv):
 
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "_games"):  # Gymnasium also closes a view whose arguments were refused
-            self._games.terms.renderer.close()
+            self._games.settings.renderer.close()
 
     def _one_each(self, values: Any) -> Sequence[Any]:
         if not isinstance(values, list | tuple):

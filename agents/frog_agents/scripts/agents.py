@@ -19,21 +19,21 @@ class ScriptedAgent(BuiltInAgent):
     def __init__(self, game: Game, seed: int | None, script: str) -> None:
         super().__init__(game, seed)
         self.script = script
-        self._idle: list[_Workplace] = []  # kept for single moves; threads take one each
+        self._idle: list[ScriptRunner] = []  # kept for single moves; threads take one each
 
     def _choose(self, observations: Array, masks: Array) -> Array:
-        place = _Workplace(self.game, self.script, len(masks))
-        place.seeds[:] = self._row_seeds(len(masks))
-        return place.run(observations, masks)
+        runner = ScriptRunner(self.game, self.script, len(masks))
+        runner.seeds[:] = self._row_seeds(len(masks))
+        return runner.run(observations, masks)
 
     def _choose_one(self, observation: Array, mask: Array) -> int:
         try:
-            place = self._idle.pop()
+            runner = self._idle.pop()
         except IndexError:
-            place = _Workplace(self.game, self.script, 1)
-        place.seeds[0] = self._rng.bit_generator.random_raw()
-        action = place.run(observation[None], mask[None]).item()
-        self._idle.append(place)
+            runner = ScriptRunner(self.game, self.script, 1)
+        runner.seeds[0] = self._rng.bit_generator.random_raw()
+        action = runner.run(observation[None], mask[None]).item()
+        self._idle.append(runner)
         return action
 
     def __getstate__(self) -> dict[str, Any]:
@@ -56,7 +56,7 @@ def _expert_fails(game: Game) -> bool:
     )
 
 
-class _Workplace:
+class ScriptRunner:
     """A script's kernel, with all the arrays that it needs for some number of rows."""
 
     def __init__(self, game: Game, script: str, rows: int) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from frog_agents.core.interface import Scripts
+from frog_agents.core.interface import Script, Scripts
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.interface import Rules
 from frog_envs.engine.structs import Array
@@ -22,45 +22,28 @@ def within(mask: Array, action: int) -> int:
     return action
 
 
-# The scripts' kernels take their arrays one by one, since numba is slow to find the type of a tuple.
-# They return False at an observation that no game could give. The last of `spare` holds the position.
+def _kernel_for(script: Script) -> Any:
+    # It takes its arrays one by one, since numba is slow to find the type of a tuple.
+    def run_script(
+        setups: Array,
+        seen: Array,
+        masks: Array,
+        generators: Array,
+        actions: Array,
+        notes: Array,
+        spare: Array,
+        moves: Array,
+    ) -> bool:
+        """False at an observation that no game could give. The last of `spare` holds the position."""
+        setup, position = setups[0], spare[-1]
+        for row in range(actions.size):
+            if not worlds.recall_row(setup, seen[row], position, generators[row]):
+                return False
+            move = script(setup, position, notes, spare[:-1], moves, generators[row])
+            actions[row] = within(masks[row], rules.action_of(setup, position, move))
+        return True
+
+    return compiled(run_script)
 
 
-@compiled
-def greedy(
-    setups: Array,
-    seen: Array,
-    masks: Array,
-    generators: Array,
-    actions: Array,
-    notes: Array,
-    spare: Array,
-    moves: Array,
-) -> bool:
-    setup, position = setups[0], spare[-1]
-    for row in range(actions.size):
-        if not worlds.recall_row(setup, seen[row], position, generators[row]):
-            return False
-        move = scripts.greedy(setup, position, notes, spare[:-1], moves, generators[row])
-        actions[row] = within(masks[row], rules.action_of(setup, position, move))
-    return True
-
-
-@compiled
-def expert(
-    setups: Array,
-    seen: Array,
-    masks: Array,
-    generators: Array,
-    actions: Array,
-    notes: Array,
-    spare: Array,
-    moves: Array,
-) -> bool:
-    setup, position = setups[0], spare[-1]
-    for row in range(actions.size):
-        if not worlds.recall_row(setup, seen[row], position, generators[row]):
-            return False
-        move = scripts.expert(setup, position, notes, spare[:-1], moves, generators[row])
-        actions[row] = within(masks[row], rules.action_of(setup, position, move))
-    return True
+greedy, expert = _kernel_for(scripts.greedy), _kernel_for(scripts.expert)

@@ -59,6 +59,6 @@ def test_a_sweep_of_the_first_release_keeps_its_pretrained(tmp_path):
     )
     (point,) = read_plan(file).points
     assert (point.recipe.train.opponents, point.opponent.identity) == (("pretrained@2",), "pretrained@2")
-    assert point.then.recipe.train.opponents == ("pretrained@1",)
-    assert (point.then.opponent.name, point.then.opponent.identity) == ("pretrained@1", "pretrained")
-    assert point.then.fingerprint == "24a79f18881d"  # as the first release named it
+    assert point.legacy.recipe.train.opponents == ("pretrained@1",)
+    assert (point.legacy.opponent.name, point.legacy.opponent.identity) == ("pretrained@1", "pretrained")
+    assert point.legacy.fingerprint == "24a79f18881d"  # as the first release named it

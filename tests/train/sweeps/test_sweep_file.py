@@ -103,7 +103,7 @@ def test_an_ignored_setting_gets_one_warning(frog, tmp_path, grid, fixed, warnin
 
 
 def test_the_first_releases_folder_names_and_agents_identities_are_kept(tmp_path):
-    assert [point.then.fingerprint for point in read_plan(FORMATS / "sweep-v1.toml").points] == RELEASED
+    assert [point.legacy.fingerprint for point in read_plan(FORMATS / "sweep-v1.toml").points] == RELEASED
     game = frog_envs.load("flip_over_frog")
     policy = write_policy(tmp_path / "a.safetensors", game)
     content = hashlib.sha256(policy.read_bytes()).hexdigest()

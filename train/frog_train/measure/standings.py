@@ -41,7 +41,7 @@ class Pairing(Settings):
 
     @model_serializer(mode="wrap")
     def _without_zero_forfeits(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """The first release refuses a key that it does not know."""
+        """So that version 0.1, which refuses a key that it does not know, can read the file."""
         return {key: value for key, value in serialize(self).items() if value or "forfeits" not in key}
 
 

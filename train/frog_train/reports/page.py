@@ -14,13 +14,13 @@ from frog_envs.printing import printable
 from frog_train.measure.standings import Standings
 from frog_train.reports import charts
 from frog_train.reports.charts import Chart, chart
-from frog_train.reports.sources import Sources, Sweep, TrainingRun, grouped
+from frog_train.reports.sources import Sources, SweepFolder, TrainingRun, grouped
+from frog_train.runs.old_formats import MISSING_BASELINE_GAMES
 from frog_train.sweeps.plan import label
 from frog_train.sweeps.results import ranking_table
 
 MOST_RANKED = 30  # in a sweep's chart; its table has them all
 MOST_METRICS = 12
-FIRST_BASELINE_GAMES = 480  # before it was a setting
 MOST_UNFOLDED = 12  # rows
 MOST_PHONE_COLUMNS = 5
 LONGEST_UNBROKEN = 12  # a longer word may be broken, so that a table fits a phone
@@ -130,7 +130,7 @@ def _tournament(path: Path, result: Standings) -> Section:
     )
 
 
-def _sweep(path: Path, sweep: Sweep) -> Section:
+def _sweep(path: Path, sweep: SweepFolder) -> Section:
     result = sweep.result
     measure = f"win rate against {result.opponent}"
     ranked = [
@@ -154,10 +154,8 @@ def _sweep(path: Path, sweep: Sweep) -> Section:
     for point in result.ranking:
         if runs := [sweep.runs[run.folder] for run in point.runs if run.folder in sweep.runs]:
             groups.append((label(point.values), runs))
-    finished, total = (
-        sum(each.finished for each in result.ranking),
-        sum(len(each.runs) for each in result.ranking),
-    )
+    finished = sum(each.finished for each in result.ranking)
+    total = sum(len(each.runs) for each in result.ranking)
     summary = (
         f"{result.game}, {finished:,} of {total:,} runs finished, {measure} in {result.games:,} games a run"
     )
@@ -222,7 +220,7 @@ def _curves(groups: Sequence[Group], every: Sequence[TrainingRun]) -> Iterator[P
     if "win_rate" in names:
         baselines = {_text(run.settings.get("baseline", "the baseline")) for run in every}
         measure = f"win rate against {baselines.pop() if len(baselines) == 1 else 'the baseline'}"
-        games = {_text(run.settings.get("baseline_games", FIRST_BASELINE_GAMES)) for run in every}
+        games = {_text(run.settings.get("baseline_games", MISSING_BASELINE_GAMES)) for run in every}
         how = f"Quick checks during training, of {' or '.join(sorted(games))} games each, so they are noisy."
         yield Part("Learning curves", f"{how} {note}", chart(charts.learning_curves, drawn, measure))
     else:

@@ -44,7 +44,7 @@ class TrainingRun:
     finals: list[Final]
 
 
-class Sweep(NamedTuple):
+class SweepFolder(NamedTuple):
     result: SweepResult
     runs: dict[str, TrainingRun]  # those that have begun, by their folders' names
 
@@ -52,7 +52,7 @@ class Sweep(NamedTuple):
 @dataclass
 class Sources:
     tournaments: dict[Path, Standings] = field(default_factory=dict)
-    sweeps: dict[Path, Sweep] = field(default_factory=dict)
+    sweeps: dict[Path, SweepFolder] = field(default_factory=dict)
     runs: list[TrainingRun] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # one for each thing that is left out
 
@@ -106,7 +106,7 @@ def _markers_of(folders: Iterable[Path]) -> Iterator[Path]:
     return (folder / name for folder in folders for name in _MARKERS if os.path.isfile(folder / name))  # noqa: PTH113
 
 
-def _read_sweep(path: Path, problems: list[str]) -> Sweep:
+def _read_sweep(path: Path, problems: list[str]) -> SweepFolder:
     result, runs = SweepResult.read(path), {}
     for each in (run for point in result.ranking for run in point.runs):
         if (path.parent / each.folder / run_folder.SETTINGS).is_file():
@@ -117,7 +117,7 @@ def _read_sweep(path: Path, problems: list[str]) -> Sweep:
                 runs[each.folder] = replace(_read_run(path.parent / each.folder), finals=finals)
     # The intervals stored in version 1 leave out the luck of the deals that its runs shared.
     ranking = [PointResult.of(point.values, point.runs) for point in result.ranking]
-    return Sweep(result.model_copy(update={"ranking": ranking}), runs)
+    return SweepFolder(result.model_copy(update={"ranking": ranking}), runs)
 
 
 def _read_run(folder: Path) -> TrainingRun:

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from frog_agents.naming.spec import AgentSpec
@@ -17,18 +16,18 @@ def with_full_paths(recipe: Recipe) -> Recipe:
         spec.files()  # a misspelt name is best reported as it was typed
         return spec.absolute().pinned(recipe.game)
 
-    return _with_agents(recipe, full)
+    return _with_specs(recipe, full)
 
 
 def with_agents_found(recipe: Recipe, folder: Path) -> Recipe:
     """An agent's file that is gone is looked for near the run, as if both had moved together."""
     stored = with_edition(recipe, old_formats.PLAIN_PRETRAINED)
-    return _with_agents(stored, lambda spec: spec.with_paths(_found(path, folder) for path in spec.paths))
+    return _with_specs(stored, lambda spec: spec.with_paths(_found(path, folder) for path in spec.paths))
 
 
 def with_edition(recipe: Recipe, edition: int = 0) -> Recipe:
     """Each plain `pretrained` as this edition, by default the newest."""
-    return _with_agents(recipe, lambda spec: spec.pinned(recipe.game, edition))
+    return _with_specs(recipe, lambda spec: spec.pinned(recipe.game, edition))
 
 
 def _found(written: str, folder: Path) -> str:
@@ -53,7 +52,7 @@ def _exists(path: Path) -> bool:
     return os.path.exists(path) or os.path.exists(f"{path}.zip")  # noqa: PTH110  (they never raise)
 
 
-def _with_agents(recipe: Recipe, change: Callable[[AgentSpec], AgentSpec]) -> Recipe:
+def _with_specs(recipe: Recipe, change: Callable[[AgentSpec], AgentSpec]) -> Recipe:
     def changed(name: str) -> str:
         if name.startswith(OBJECT):
             return name
@@ -61,10 +60,4 @@ def _with_agents(recipe: Recipe, change: Callable[[AgentSpec], AgentSpec]) -> Re
         new = change(spec)
         return str(new) if spec.paths or new != spec else name
 
-    settings = recipe.train
-    changes = {
-        "opponents": tuple(map(changed, settings.opponents)),
-        "baseline": changed(settings.baseline),
-        "start_from": settings.start_from and changed(settings.start_from),
-    }
-    return replace(recipe, train=settings.model_copy(update=changes))
+    return recipe.with_agents(changed)

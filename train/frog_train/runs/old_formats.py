@@ -11,6 +11,7 @@ from frog_train.runs.recipe import Recipe, recipe_for
 PLAIN_PRETRAINED = 1  # the edition that a stored `pretrained` means; any later one is stored with its number
 # What a run did whose settings.toml lacks these.
 MISSING_SETTINGS = {"network": "own", "network_options": {}, "kl_weight": 0.0, "hindsight": False}
+MISSING_BASELINE_GAMES = 480
 
 # The defaults with which version 0.1 filled in a sweep's runs.
 _COMMON = {

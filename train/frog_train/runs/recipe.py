@@ -3,8 +3,8 @@
 import json
 import re
 import warnings
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -19,7 +19,7 @@ from frog_envs.formats import require_version
 from frog_envs.registry import game_names
 from frog_envs.validation import Real, Settings, Whole, lowered, validated
 from frog_pickles import portable
-from frog_train.runs.starting import like_its_start
+from frog_train.runs.starting import settings_from_start
 from frog_train.system.cores import default_threads
 from frog_train.system.user_text import parse_count, read_toml
 
@@ -151,6 +151,19 @@ class Recipe:
             )
         return self.objects.get(name, name)
 
+    def with_settings(self, **changes: Any) -> Self:
+        """The changes are not checked."""
+        return replace(self, train=self.train.model_copy(update=changes))
+
+    def with_agents(self, rename: Callable[[str], str]) -> Self:
+        """The recipe with another name for each agent in it."""
+        train = self.train
+        return self.with_settings(
+            baseline=rename(train.baseline),
+            opponents=tuple(map(rename, train.opponents)),
+            start_from=train.start_from and rename(train.start_from),
+        )
+
     def to_tables(self) -> dict[str, Any]:
         """Every setting as plain data, from which `recipe_from` gives this recipe again."""
         train = self.train.model_dump(mode="json", exclude_none=True)
@@ -183,7 +196,7 @@ def recipe_from(tables: Mapping[str, Any]) -> Recipe:
 
 def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
     train = _defaults(game, settings) | dict(settings)
-    train |= like_its_start(game, settings, train["network"])
+    train |= settings_from_start(game, settings, train["network"])
     if "steps" not in train and "minutes" not in train:
         train["minutes"] = DEFAULT_MINUTES
     checked = validated(TrainSettings, train, "[train] setting")

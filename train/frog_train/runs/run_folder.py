@@ -95,7 +95,7 @@ def write_checkpoint(folder: Path, state: SavedState, policy: bytes) -> None:
 
 
 def write_results(folder: Path, steps: int, against: Mapping[str, Any]) -> None:
-    fields = {"policy": _policy_digest(folder), "steps": steps, "against": against}
+    fields = {"policy": policy_digest(folder), "steps": steps, "against": against}
     validated(Results, fields, "field").write(folder / RESULTS)
 
 
@@ -105,13 +105,13 @@ def read_results(folder: Path) -> dict[str, Result]:
         return {}
     try:
         results = Results.read(folder / RESULTS)
-        return results.against if results.policy == _policy_digest(folder) else {}
+        return results.against if results.policy == policy_digest(folder) else {}
     except (FrogError, OSError) as error:
         warnings.warn(f"the run's final evaluations are left out: {error}", stacklevel=2)
         return {}
 
 
-def _policy_digest(folder: Path) -> str:
+def policy_digest(folder: Path) -> str:
     return hashlib.sha256((folder / checkpoint.FILE_NAME).read_bytes()).hexdigest()
 
 

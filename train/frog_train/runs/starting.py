@@ -21,8 +21,8 @@ def settings_of(architecture: checkpoint.Architecture) -> dict[str, Any]:
     }
 
 
-def like_its_start(game: Game, given: Mapping[str, Any], network: str) -> dict[str, Any]:
-    """The start's sizes and options, if those given agree. `pretrained` is the newest edition that does."""
+def settings_from_start(game: Game, given: Mapping[str, Any], network: str) -> dict[str, Any]:
+    """The sizes and options of `start_from`, if those given agree. `pretrained` is the newest that does."""
     try:
         spec = AgentSpec.parse(given.get("start_from"))
         is_open = spec.is_shipped and not spec.edition

@@ -1,7 +1,7 @@
 """The runs that a sweep asks for."""
 
 import json
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
@@ -10,16 +10,11 @@ from pydantic import Field, field_validator
 from frog_envs.validation import Settings
 from frog_train.measure.evaluation import DEFAULT_GAMES
 from frog_train.measure.matches import MAX_GAMES
-from frog_train.runs.recipe import (
-    MAX_SEED,
-    Count,
-    Recipe,
-)
+from frog_train.runs.recipe import MAX_SEED, Count, Recipe
 from frog_train.system.user_text import parse_count
 from frog_train.workers.parcels import Parcel
 
 MAX_RUNS = 10_000
-AGENT_SETTINGS = ("baseline", "opponents", "start_from")  # the [train] settings that name agents
 NOT_LEARNT_FROM = ("checkpoint_seconds", "evaluations", "baseline_games")
 
 
@@ -58,17 +53,17 @@ class Point:
     opponent: Parcel
     fingerprint: str  # differs when anything differs that could change a run's weights, its seed aside
     network: type | None = None  # if it is a user's class
-    then: "Point | None" = None  # what the same values meant in the first release
+    legacy: "Point | None" = None  # what the same values mean in a folder that version 0.1 began
 
 
 @dataclass(frozen=True)
-class Run:
+class SweepRun:
     point: Point
     seed: int
 
     @property
     def recipe(self) -> Recipe:
-        return _with_train(self.point.recipe, {"seed": self.seed})
+        return self.point.recipe.with_settings(seed=self.seed)
 
     @property
     def name(self) -> str:
@@ -80,19 +75,19 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     settings: SweepSettings
     points: list[Point]
 
     @property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[SweepRun]:
         """Seed by seed, so that a sweep stopped early already compares every point."""
-        return [Run(point, seed) for seed in self.settings.seeds for point in self.points]
+        return [SweepRun(point, seed) for seed in self.settings.seeds for point in self.points]
 
-    def as_begun(self, fingerprints: Container[str]) -> "Plan":
-        """The plan for a folder with runs of these fingerprints: the first release's, if that began it."""
-        if any(point.then and point.then.fingerprint in fingerprints for point in self.points):
-            return replace(self, points=[point.then or point for point in self.points])
+    def as_begun(self, fingerprints: Container[str]) -> "SweepPlan":
+        """The plan for a folder with runs of these fingerprints: the legacy one, if they are its own."""
+        if any(point.legacy and point.legacy.fingerprint in fingerprints for point in self.points):
+            return replace(self, points=[point.legacy or point for point in self.points])
         return self
 
 
@@ -107,17 +102,3 @@ def learning_tables(recipe: Recipe) -> dict[str, Any]:
 def label(values: Mapping[str, Any]) -> str:
     words = (f"{key}={each if isinstance(each, str) else json.dumps(each)}" for key, each in values.items())
     return " ".join(words) or "the recipe"
-
-
-def with_agents(recipe: Recipe, rename: Callable[[str], str]) -> Recipe:
-    """The recipe with another name for each agent in it."""
-    named = {key: names for key in AGENT_SETTINGS if (names := getattr(recipe.train, key, None))}
-    renamed = {
-        key: rename(names) if isinstance(names, str) else tuple(map(rename, names))
-        for key, names in named.items()
-    }
-    return _with_train(recipe, renamed)
-
-
-def _with_train(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
-    return replace(recipe, train=recipe.train.model_copy(update=changes))

@@ -6,13 +6,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_envs.validation import Settings, Whole
 from frog_train.measure.intervals import margin_across_runs
+from frog_train.runs.run_folder import policy_digest
 from frog_train.sweeps.plan import label
 from frog_train.system.stored import Rate, Stored
-from frog_train.workers.parcels import digest
 
 FILE_NAME = "sweep.json"
 SCORE_FILE = "evaluation.json"
@@ -36,10 +35,10 @@ class Score(Stored):
 def read_score(folder: Path) -> Score | None:
     """A run's evaluation, unless it cannot be read or the policy has changed since."""
     try:
-        score, policy = Score.read(folder / SCORE_FILE), (folder / checkpoint.FILE_NAME).read_bytes()
+        score = Score.read(folder / SCORE_FILE)
+        return score if score.policy == policy_digest(folder) else None
     except (FrogError, OSError):
         return None
-    return score if score.policy == digest(policy) else None
 
 
 class RunResult(Settings):

@@ -4,12 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_train.measure.evaluation import Evaluation
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import Recipe
-from frog_train.sweeps.plan import Plan, Point, Run, learning_tables, with_agents
+from frog_train.sweeps.plan import Point, SweepPlan, SweepRun, learning_tables
 from frog_train.sweeps.results import (
     FILE_NAME,
     SCORE_FILE,
@@ -21,14 +20,14 @@ from frog_train.sweeps.results import (
 )
 from frog_train.sweeps.task import Note, Task, train_and_evaluate
 from frog_train.system.files import is_vacant, sole_use
-from frog_train.workers.parcels import code_for, digest, read_folder, write_folder
+from frog_train.workers.parcels import code_for, read_folder, write_folder
 from frog_train.workers.pool import Workers, spread
 
 
 class Sweep:
     """Making one only reads the folder."""
 
-    def __init__(self, plan: Plan, folder: Path) -> None:
+    def __init__(self, plan: SweepPlan, folder: Path) -> None:
         begun = [path.name for path in folder.glob("*-seed*")]
         if (folder / FILE_NAME).exists():
             stored = SweepResult.read(folder / FILE_NAME)  # a newer or foreign file is not ours to replace
@@ -42,11 +41,9 @@ class Sweep:
         self._stored_steps: dict[str, int] = {}
         self._locks: dict[str, ExitStack] = {}  # a run's is held for as long as a worker has the run
 
-    def _score(self, run: Run) -> Score | None:
-        score, wanted = (
-            read_score(self.folder / run.name),
-            (run.point.opponent.identity, self.plan.settings.games),
-        )
+    def _score(self, run: SweepRun) -> Score | None:
+        score = read_score(self.folder / run.name)
+        wanted = run.point.opponent.identity, self.plan.settings.games
         return score if score and (score.opponent, score.games) == wanted else None
 
     def others(self) -> int:
@@ -60,7 +57,7 @@ class Sweep:
         stops: Sequence[int] = (),
         on_progress: Callable[[float], None] = lambda done: None,
     ) -> None:
-        runs, points, sent = self.plan.runs, self.plan.points, list[Run]()
+        runs, points, sent = self.plan.runs, self.plan.points, list[SweepRun]()
         code = code_for(
             points[0].recipe.game,
             (each for point in points for each in (point.opponent, *point.agents.values())),
@@ -89,9 +86,9 @@ class Sweep:
                 self._locks.pop(sent[place].name).close()
             self._write_result()
 
-    def _task(self, run: Run) -> Task | None:
+    def _task(self, run: SweepRun) -> Task | None:
         folder = self.folder / run.name
-        recipe = with_agents(run.recipe, lambda name: run.point.agents[name].full_name)
+        recipe = run.recipe.with_agents(lambda name: run.point.agents[name].full_name)
         try:
             folder.mkdir(exist_ok=True)
             with ExitStack() as lock:
@@ -120,13 +117,13 @@ class Sweep:
             write_folder(self.folder / note.name, note.files)
             self._stored_steps[note.name] = note.steps
 
-    def _finish(self, run: Run, result: Evaluation | FrogError | None) -> None:
+    def _finish(self, run: SweepRun, result: Evaluation | FrogError | None) -> None:
         self._progress[run.name], folder = 1.0, self.folder / run.name
         if not isinstance(result, Evaluation):
             self.errors[run.name] = str(result or "its worker was told to stop")
             return
         self.scores[run.name] = score = Score(
-            policy=digest((folder / checkpoint.FILE_NAME).read_bytes()),
+            policy=run_folder.policy_digest(folder),
             opponent=run.point.opponent.identity,
             games=result.games,
             deal_seed=run.seed,
@@ -149,10 +146,10 @@ class Sweep:
         )
 
     def _point_result(self, point: Point) -> PointResult:
-        runs = [Run(point, seed) for seed in self.plan.settings.seeds]
+        runs = [SweepRun(point, seed) for seed in self.plan.settings.seeds]
         return PointResult.of(point.values, [self.run_result(run) for run in runs])
 
-    def run_result(self, run: Run) -> RunResult:
+    def run_result(self, run: SweepRun) -> RunResult:
         if score := self.scores.get(run.name):
             figures = score.model_dump(include={"deal_seed", "win_rate", "low", "high"})
             return RunResult(folder=run.name, seed=run.seed, status="finished", **figures)
@@ -169,7 +166,7 @@ class Sweep:
 def _require_same(folder: Path, recipe: Recipe) -> None:
     """A run that was edited or trained further by hand is no longer the sweep's. Agents' files may move."""
     found, wanted = (
-        learning_tables(with_agents(each, lambda name: ""))
+        learning_tables(each.with_agents(lambda name: ""))
         for each in (run_folder.read_settings(folder), recipe)
     )
     if found != wanted:

@@ -26,7 +26,7 @@ from frog_train.runs.recipe import (
     recipe_from,
     with_budget,
 )
-from frog_train.sweeps.plan import MAX_RUNS, Plan, Point, SweepSettings, label, learning_tables, with_agents
+from frog_train.sweeps.plan import MAX_RUNS, Point, SweepPlan, SweepSettings, label, learning_tables
 from frog_train.system.user_text import read_toml
 from frog_train.workers.parcels import Parcel, digest, pack
 
@@ -35,7 +35,7 @@ _NESTED = re.compile(r"(rules|network_options)(\.[^.]+){1,2}")
 _SEEDS_ELSEWHERE = "a sweep sets each run's seed: give seeds under [sweep]"
 
 
-def read_plan(path: Path, budget: Mapping[str, Any] | None = None) -> Plan:
+def read_plan(path: Path, budget: Mapping[str, Any] | None = None) -> SweepPlan:
     """Every run's settings are checked here. `budget` replaces the file's steps or minutes."""
     tables = read_toml(path)
     try:
@@ -44,7 +44,7 @@ def read_plan(path: Path, budget: Mapping[str, Any] | None = None) -> Plan:
         raise FrogError(f"{path}: {error}") from None
 
 
-def _plan_from(tables: dict[str, Any], budget: Mapping[str, Any]) -> Plan:
+def _plan_from(tables: dict[str, Any], budget: Mapping[str, Any]) -> SweepPlan:
     _check_keys(tables)
     settings = validated(SweepSettings, tables.pop("sweep", {}), "[sweep] setting")
     grid = _flattened(tables.pop("grid", {}))
@@ -69,7 +69,7 @@ def _plan_from(tables: dict[str, Any], budget: Mapping[str, Any]) -> Plan:
             )
     planned = list(points.values())
     _warn_of_ignored(planned, list(tables["train"]), list(grid))
-    return Plan(settings.model_copy(update={"opponent": planned[0].opponent.name}), planned)
+    return SweepPlan(settings.model_copy(update={"opponent": planned[0].opponent.name}), planned)
 
 
 def _warn_of_ignored(points: Sequence[Point], fixed: Sequence[str], varied: Sequence[str]) -> None:
@@ -145,7 +145,7 @@ def _point(
         recipe, spec = with_edition(recipe, edition), AgentSpec.parse(opponent)
         rival = packed(str(spec.pinned(game, edition)) if edition and spec.is_shipped else opponent, game)
         agents: dict[str, Parcel] = {}
-        by_content = with_agents(recipe, lambda name: agents.setdefault(name, packed(name, game)).identity)
+        by_content = recipe.with_agents(lambda name: agents.setdefault(name, packed(name, game)).identity)
         named_for = json.dumps([game.version, tables_of(by_content)], sort_keys=True)
         return Point(values, recipe, agents, rival, digest(named_for.encode())[:12])
 
@@ -153,7 +153,7 @@ def _point(
     return replace(
         point(today, learning_tables),
         network=_users_network(today) if "network" in given else None,
-        then=point(old, old_formats.sweep_tables, old_formats.PLAIN_PRETRAINED) if old else None,
+        legacy=point(old, old_formats.sweep_tables, old_formats.PLAIN_PRETRAINED) if old else None,
     )
 
 

@@ -11,7 +11,7 @@ from frog_agents.networks import checkpoint
 from frog_envs.engine.threads import limited_to
 from frog_train.measure.evaluation import Evaluation, evaluate
 from frog_train.runs import run_folder
-from frog_train.sweeps.plan import Run, with_agents
+from frog_train.sweeps.plan import SweepRun
 from frog_train.system.signals import stop_requests
 from frog_train.workers.child import tell
 from frog_train.workers.parcels import read_folder, unpacked, write_folder
@@ -24,7 +24,7 @@ PROGRESS_STEP = 0.01
 
 @dataclass(frozen=True)
 class Task:
-    run: Run
+    run: SweepRun
     files: dict[str, bytes]
     games: int
 
@@ -49,7 +49,7 @@ def train_and_evaluate(task: Task) -> Evaluation | None:
         folder, here = Path(scratch), dict(zip(point.agents, names, strict=True))
         frog_agents.load(opponent, run.recipe.game, 0)  # a mistake here must not wait for the training
         write_folder(folder, task.files)
-        run_folder.write_settings(folder, with_agents(run.recipe, here.__getitem__))
+        run_folder.write_settings(folder, run.recipe.with_agents(here.__getitem__))
         if not _train(run, folder):
             return None
         with limited_to(run.recipe.train.threads):
@@ -57,7 +57,7 @@ def train_and_evaluate(task: Task) -> Evaluation | None:
             return evaluate(run.recipe.game, scratch, opponent, games=task.games, seed=run.seed)
 
 
-def _train(run: Run, folder: Path) -> bool:
+def _train(run: SweepRun, folder: Path) -> bool:
     from frog_train.selfplay import training  # loads torch, which the client never needs
 
     told, sent = 0.0, None

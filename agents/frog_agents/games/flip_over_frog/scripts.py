@@ -36,7 +36,7 @@ def prepare(game: Game) -> Array:
 
 
 @compiled
-def tried(setup: Setup, position: Position, move: int, spare: Array) -> Position:
+def after_move(setup: Setup, position: Position, move: int, spare: Array) -> Position:
     """The table after a move, before the draw and whatever the next hand decides."""
     spare[0] = position
     rules.use_tile(setup, spare[0], move)
@@ -50,7 +50,7 @@ def greedy(
     """The move that leaves the most own frogs, against the other colours' mean."""
     own, best, best_lead = position.colour[position.turn], 0, -math.inf
     for move in moves[: rules.legal_moves(setup, position, moves)]:
-        after = tried(setup, position, move, spare)
+        after = after_move(setup, position, move, spare)
         lead = setup.colours * bits.count(after.up[own]) - bits.count(rules.any_colour(after.up))
         jittered = lead + TIE_BREAK * uniform(generator)
         if jittered > best_lead:
@@ -67,7 +67,7 @@ def expert(
     outlook.guess_colours(setup, position, note)
     best, best_chance = 0, -math.inf
     for move in moves[: rules.legal_moves(setup, position, moves)]:
-        after = tried(setup, position, move, spare)
+        after = after_move(setup, position, move, spare)
         if note.is_standard:
             chance = standard_outlook.winning_chance(setup, after, note)
         else:
@@ -76,12 +76,12 @@ def expert(
         if jittered > best_chance:
             best, best_chance = move, jittered
     if note.plays_out:
-        return checked(setup, position, best, notes, spare, moves, generator)
+        return tested_against_greedy(setup, position, best, notes, spare, moves, generator)
     return best
 
 
 @compiled_apart
-def checked(
+def tested_against_greedy(
     setup: Setup,
     position: Position,
     move: int,
@@ -93,9 +93,9 @@ def checked(
     """A move if it does better than greedy's when both are played out on the same deals, or else greedy's."""
     plain, gain = greedy(setup, position, notes, spare, moves, generator), 0.0
     for _ in range(TRIAL_DEALS if plain != move else 0):
-        luck = generator.state
+        same_deal = generator.state
         gain += played_out(setup, position, move, notes, spare, moves, generator)
-        generator.state = luck
+        generator.state = same_deal
         gain -= played_out(setup, position, plain, notes, spare, moves, generator)
     return move if gain > 0 else plain
 

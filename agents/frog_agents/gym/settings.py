@@ -1,4 +1,4 @@
-"""What the single, vector and SB3 views have in common: their arguments, their spaces and their luck."""
+"""The arguments that the single, vector and SB3 views share, and the spaces that follow from them."""
 
 import warnings
 from collections.abc import Sequence
@@ -8,12 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from frog_agents.core.agent import AgentLike
-from frog_agents.core.lineup import Roster
-from frog_agents.naming.players import load_players
 from frog_envs import FrogError, Game, IllegalMoveError, State
-from frog_envs.engine.generator import seed_states
-from frog_envs.engine.structs import Array
 from frog_envs.env_arguments import game_from_keywords
 from frog_envs.errors import shown, whole_number
 from frog_envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
@@ -22,12 +17,11 @@ from frog_pickles import portable
 
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": RENDER_FPS}
 OPPONENT_FORFEITED = "opponent_forfeited"  # a key of the last step's info
-_MULTIPLIER, _INCREMENT = 6364136223846793005, 1442695040888963407  # Knuth's, for 64 bits
 
 
 @portable
-class Terms:
-    """The terms on which a learner plays: a view's keyword arguments, checked. `LearnerEnv` lists them."""
+class ViewSettings:
+    """A view's keyword arguments, checked. `LearnerEnv` lists them."""
 
     def __init__(
         self,
@@ -76,42 +70,6 @@ class Terms:
     def walkover(self) -> float:
         """The learner's reward when an opponent forfeits."""
         return forfeit_rewards(self.game, 0, self.margin)[1]
-
-
-class Pool(Roster):
-    """The agents from which an episode's opponents are drawn.
-
-    Attributes:
-        given: The `opponent` as the user gave it: one agent, or a list.
-    """
-
-    def __init__(self, game: Game, given: AgentLike | Sequence[AgentLike], seed: int = 0) -> None:
-        agents = list(given) if isinstance(given, list | tuple) else [given]
-        if not agents:
-            raise FrogError("opponent is an empty list; a pool needs at least one agent")
-        super().__init__(load_players(agents, game, seed))
-        self.given = given
-
-
-def streams(seed: int) -> Array:
-    """What a game's seed starts: its deals, its draws of seats and opponents, and those opponents' moves."""
-    return seed_states(seed, 3)
-
-
-def draw(luck: Any, limit: int) -> tuple[Any, Any]:
-    """The next state of a linear congruential generator, and a number below `limit`.
-
-    It takes one state as an int, or many as an array.
-    """
-    luck = (luck * _MULTIPLIER + _INCREMENT) & (2**64 - 1)
-    return luck, (luck >> 32) * limit >> 32
-
-
-def seed_from(generator: Any) -> int:
-    """A game's seed, drawn from a generator that was assigned to `np_random`."""
-    if not isinstance(generator, np.random.Generator | np.random.RandomState):
-        raise FrogError(f"np_random must be a numpy.random.Generator, not {shown(generator)}")
-    return int(generator.random() * 2**53)
 
 
 def unready() -> ResetNeeded:
