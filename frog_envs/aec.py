@@ -75,7 +75,7 @@ class GameEnv(AECEnv):
         }
         self.max_cycles = None if max_cycles is None else whole_number("max_cycles", max_cycles, 1)
         self._renderer = Renderer(render_mode)
-        self._margin, self._forfeits = is_margin(reward), forfeits(on_illegal)
+        self._margin, self._forfeits = is_margin(reward, game), forfeits(on_illegal)
         self.possible_agents = [f"player_{seat}" for seat in range(game.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self.observation_spaces = {agent: _observation_space(game) for agent in self.possible_agents}

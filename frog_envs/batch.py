@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from frog_envs.engine.generator import new_generators, seed_states
+from frog_envs.engine.limits import MAX_SEATS
 from frog_envs.engine.memory import require_memory
-from frog_envs.engine.structs import MAX_PLAYERS, Array, dtype_of, new_structs
+from frog_envs.engine.structs import Array, dtype_of, new_structs
 from frog_envs.engine.threads import spread, thread_count
 from frog_envs.errors import FrogError, IllegalMoveError, RulesError, shown, whole_number
 from frog_envs.game import Game, require_game
@@ -24,7 +25,7 @@ class Tally(Protocol):
 
     length: int  # the steps of the game in progress
     unplayed_games: int
-    unplayed_rewards: Annotated[Array, np.float64, MAX_PLAYERS]
+    unplayed_rewards: Annotated[Array, np.float64, MAX_SEATS]
 
 
 @portable
@@ -58,10 +59,10 @@ class Batch:
     ) -> None:
         self.game = require_game(game)
         self.size = size = whole_number("size", size, 1)
-        self._modes = (is_margin(reward), _flag("restart", restart), _flag("skip_forced", skip_forced))
+        self._modes = (is_margin(reward, game), _flag("restart", restart), _flag("skip_forced", skip_forced))
         self._threads = min(thread_count(threads), max(size // _GAMES_PER_THREAD, 1))
         row_bytes = dtype_of(game.engine.Position).itemsize + 4 * game.observation_size + game.num_actions
-        require_memory(size, "games in a batch", row_bytes + 8 * game.players + 80)
+        require_memory(size, "games in a batch", row_bytes + 8 * game.players + 112)
         self._generators = new_generators(seed_states(seed, size))
         self.positions, self._tallies = new_structs(game.engine.Position, size), new_structs(Tally, size)
         self.observations = np.zeros((size, game.observation_size), np.float32)

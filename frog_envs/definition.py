@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ from frog_envs.validation import Settings
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 DEAL_SECRETS = ("setup", "observation", "position", "generator")  # the arguments of that optional function
 MAX_MOVES = 2**15 - 1  # matches keep their actions in 16 bits
+MAX_PAYOFF = 1e30  # batches keep rewards in 32 bits
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,23 @@ def definition_of(game: Any) -> Definition:
         raise MissingPartError(name, "a field `player: Int` in its Position")
     if dtype_of(members["Position"])["player"].kind != "i":
         raise FrogError(f"the field player of {name} must be an int, which can also hold CHANCE and OVER")
-    wanted = (*REQUIRED, *FOR_CHANCE, *OPTIONAL)
+    result = "payoff" if _has_payoffs(game, members) else "score"
+    wanted = (*REQUIRED, "score", result, *FOR_CHANCE, *OPTIONAL)
     functions = {each: members[each] for each in wanted if each in members}
-    for each in (*REQUIRED, *functions):
+    for each in (*REQUIRED, result, *functions):
         require_compiled(name, members, each, _parameters(each))
     setup = members.get("Setup")  # `Any` where it is the one from `authoring`
-    code = Code(f"{name}_v{game.version}", functions)
+    code = Code(f"{name}_v{game.version}", functions, is_built_in=game.__module__.startswith("frog_envs."))
     return Definition(name, options, (setup if setup is not Any else None, members["Position"]), code)
+
+
+def _has_payoffs(game: Any, members: Mapping[str, Any]) -> bool:
+    if game.max_payoff is None and is_jitted(members.get("payoff")):
+        if "score" not in members:
+            raise MissingPartError(game.name, "a number max_payoff on its class", "its payoff needs")
+        # It may be a helper of `score` that merely has this name.
+        warnings.warn(f"{game.name} sets no max_payoff, so its payoff() is not its return", stacklevel=2)
+    return game.max_payoff is not None
 
 
 def members_of(game: Any) -> dict[str, Any]:
@@ -128,6 +140,15 @@ def checked_limit(definition: Definition, name: str, limit: Any) -> int:
             f"not {shown(limit)}"
         )
     return int(float(limit))
+
+
+def checked_max_payoff(definition: Definition, limit: Any) -> float:
+    if isinstance(limit, bool) or not (isinstance(limit, Real) and 0 < float(limit) <= MAX_PAYOFF):
+        raise FrogError(
+            f"max_payoff of {definition.name} must be a number above 0 and at most {MAX_PAYOFF:g}, as an "
+            f"attribute or a property, not {shown(limit)}"
+        )
+    return float(limit)
 
 
 def _parameters(function: str) -> list[str]:

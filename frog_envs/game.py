@@ -11,10 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from frog_envs.definition import checked_bounds, checked_limit, checked_names, definition_of
+from frog_envs.definition import (
+    checked_bounds,
+    checked_limit,
+    checked_max_payoff,
+    checked_names,
+    definition_of,
+)
 from frog_envs.engine.engine import Engine
-from frog_envs.engine.limits import MAX_LENGTH
-from frog_envs.engine.structs import MAX_PLAYERS, Array
+from frog_envs.engine.limits import MAX_LENGTH, MAX_SEATS
+from frog_envs.engine.structs import CHANCE, Array
 from frog_envs.errors import FrogError, MissingPartError, shown, whole_number
 from frog_envs.methods import check_results
 from frog_envs.state import State
@@ -58,6 +64,7 @@ class Game:
     agents: ClassVar[str | None] = None  # the module with its scripts and network; by default the class's own
     guide: ClassVar[str | None] = None  # "MODULE:NAME" of its words and controls in `frog_play`
     ends_face_up: ClassVar[bool] = False  # its last description and drawing show secrets, on purpose
+    max_payoff: Any = None  # no payoff lies further from 0; a game with a compiled `payoff` sets it
     options: Any
 
     def __init_subclass__(cls, **keywords: Any) -> None:
@@ -67,7 +74,9 @@ class Game:
     def __init__(self, rules: Mapping[str, Any]) -> None:
         definition = definition_of(cast(Any, type(self)))
         self.options = validated(definition.options or GameOptions, rules, "rule option")
-        self.players = whole_number("players", getattr(self.options, "players", None), 2, MAX_PLAYERS)
+        self.players = whole_number("players", getattr(self.options, "players", None), 1, MAX_SEATS)
+        if self.players == 1 and not self.has_payoffs:
+            raise MissingPartError(self.name, "a compiled payoff(setup, position, seat)", "one player needs")
         names = checked_names(definition, self.move_names(), self.outcome_names())
         self._lay_out(checked_bounds(definition, self.observation_bounds()))
         fields, scale = self.observation_fields, self.observation_scale
@@ -75,6 +84,8 @@ class Game:
         self.fill(self.engine.setup)
         checked_limit(definition, "max_score", self.max_score)
         self.engine.setup["longest_game"] = checked_limit(definition, "max_length", self.max_length)
+        largest = checked_max_payoff(definition, self.max_payoff) if self.has_payoffs else 1
+        self.engine.setup["largest_return"] = largest
         self.num_actions = int(self.engine.setup["actions"])
 
     def _lay_out(self, bounds: Mapping[str, Array]) -> None:
@@ -104,6 +115,22 @@ class Game:
         """The rule options that differ from their defaults."""
         defaults = type(self.options)().model_dump(mode="json")
         return {name: value for name, value in self.rules.items() if value != defaults[name]}
+
+    @property
+    def has_payoffs(self) -> bool:
+        """Whether its returns are payoffs of its own, and do not come from scores."""
+        return type(self).max_payoff is not None
+
+    @property
+    def has_secret_moves(self) -> bool:
+        """Whether a seat's move may be hidden from another."""
+        return type(self).move_witnesses is not Game.move_witnesses
+
+    def step_witnesses(self, position: Any) -> set[int]:
+        """The seats that will see the next step, be it chance's outcome or a move."""
+        if position.player == CHANCE:
+            return set(self.witnesses(position))
+        return {int(position.player), *self.move_witnesses(position)}
 
     def with_rules(self, **changes: Any) -> Self:
         """The same game and version, with some rule options changed."""
@@ -153,8 +180,12 @@ class Game:
         """The seats that will see the outcome of this chance step; by default all."""
         return set(range(self.players))
 
+    def move_witnesses(self, position: Any) -> set[int]:
+        """The seats that will see the move about to be made; by default all. The mover always does."""
+        return set(range(self.players))
+
     def reveals(self, position: Any, name: str) -> bool:
-        """Whether reaching this position shows everyone a secret outcome played earlier."""
+        """Whether reaching this position shows everyone a secret outcome or move played earlier."""
         return False
 
     def secrets(self, positions: Array) -> Array:

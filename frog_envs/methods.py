@@ -57,6 +57,7 @@ _RESULTS: dict[str, tuple[Callable[..., bool], str]] = {
     "move_names": (_is_list_of_text, "a list of text"),
     "outcome_names": (_is_list_of_text, "a list of text"),
     "witnesses": (_is_seats, "a set of seats"),
+    "move_witnesses": (_is_seats, "a set of seats"),
     "reveals": (_is_flag, "True or False"),
     "secrets": (_is_rows, "an array with a row of numbers for each position"),
     "other_symmetries": (_is_symmetries, "a list of pairs: an order of the entries, and one of the actions"),

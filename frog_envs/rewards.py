@@ -2,16 +2,29 @@
 
 from typing import TYPE_CHECKING
 
-from frog_envs.errors import unknown
+from frog_envs.errors import FrogError, unknown
 
 if TYPE_CHECKING:
     from frog_envs.game import Game
 
 
-def is_margin(reward: str) -> bool:
+def is_margin(reward: str, game: "Game | None" = None) -> bool:
     if reward not in ("win", "margin"):
         raise unknown("reward", reward, ("win", "margin"))
+    if reward == "margin" and game is not None and game.has_payoffs:
+        raise FrogError(f'reward="margin" is for games with scores; the payoff of {game.name} is its reward')
     return reward == "margin"
+
+
+def largest_return(game: "Game", margin: bool = False) -> float:
+    """No return lies further from 0."""
+    return float(game.max_payoff if game.has_payoffs else max(game.max_score, 1) if margin else 1)
+
+
+def return_range(game: "Game", margin: bool = False) -> tuple[float, float]:
+    """The least and the most that a seat can get from a game that is played out."""
+    most = largest_return(game, margin)
+    return (-most if margin or game.has_payoffs else -1 / (game.players - 1)), most
 
 
 def forfeits(on_illegal: str) -> bool:
@@ -21,6 +34,11 @@ def forfeits(on_illegal: str) -> bool:
 
 
 def forfeit_rewards(game: "Game", offender: int, margin: bool) -> list[float]:
-    """The offender gets the worst there is, and the others share the opposite."""
+    """The offender gets the worst there is. The others share the opposite, unless the game has payoffs.
+
+    There they get 0, since they may be the offender's partners.
+    """
+    if game.has_payoffs:
+        return [-largest_return(game) if seat == offender else 0.0 for seat in range(game.players)]
     loss = float(game.max_score) if margin else 1.0
     return [-loss if seat == offender else loss / (game.players - 1) for seat in range(game.players)]

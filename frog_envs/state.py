@@ -55,22 +55,25 @@ class State:
         return [self.game.engine.step_names[step] for step in self.steps()]
 
     def history_for(self, seat: int) -> list[str]:
-        """The history with the outcomes that the seat has not seen hidden, as in `draw ?`."""
+        """The history with the outcomes and moves that the seat has not seen hidden, as in `draw ?`."""
         return [name for _, name in self._seen_by(self._seat(seat))]
 
     def _seen_by(self, seat: int) -> list[tuple[int, str]]:
         """Each step's player, and its name as far as the seat has seen it."""
         game, names, replay, players = self.game, self.history, self.rewound(), []
+        steps, has_secret_moves = self.steps(), game.has_secret_moves
         hidden: list[int] = []
-        for index, step in enumerate(self.steps()):
+        for index, step in enumerate(steps):
             players.append(replay.player)
-            if replay.player == CHANCE and seat not in game.witnesses(replay.position):
+            if (replay.player == CHANCE or has_secret_moves) and seat not in game.step_witnesses(
+                replay.position
+            ):
                 hidden.append(index)
             replay.play_step(step)
             position = replay.position
             hidden = [secret for secret in hidden if not game.reveals(position, names[secret])]
         for secret in hidden:
-            names[secret] = f"{names[secret].split()[0]} ?"
+            names[secret] = game.engine.veiled_names[steps[secret]]
         return list(zip(players, names, strict=True))
 
     def legal_moves(self) -> list[str]:
@@ -135,11 +138,11 @@ class State:
         raise self.refusal(name)
 
     def scores(self) -> list[int]:
-        """Each seat's score as things stand, which may be a secret until the end."""
+        """Each seat's score as things stand, which may be a secret until the end. All 0 without `score`."""
         return self.results(margin=False)[0]
 
     def returns(self) -> list[float]:
-        """Each seat's zero-sum return: all 0 until the game is over."""
+        """Each seat's payoff, or else a zero-sum return from who has won: all 0 until the game is over."""
         return self.results(margin=False)[1]
 
     def describe(self, seat: int | None = None) -> str:

@@ -11,6 +11,7 @@ os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 DICE = Path(__file__).parents[1] / "examples" / "liars_dice"
+GAMES = DICE.parent / "games"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("seeded")
@@ -21,6 +22,27 @@ def liars_dice():
     """The example of a game from outside, imported as `--import liars_dice` would."""
     sys.path.append(str(DICE))
     return importlib.import_module("liars_dice").LiarsDice({})
+
+
+def example_game(module, name):
+    if str(GAMES) not in sys.path:
+        sys.path.append(str(GAMES))
+    return getattr(importlib.import_module(module), name)({})
+
+
+@pytest.fixture(scope="session")
+def kuhn_poker():
+    return example_game("kuhn_poker", "KuhnPoker")
+
+
+@pytest.fixture(scope="session")
+def leduc_poker():
+    return example_game("leduc_poker", "LeducPoker")
+
+
+@pytest.fixture(scope="session")
+def goofspiel():
+    return example_game("goofspiel", "Goofspiel")
 
 
 @pytest.fixture

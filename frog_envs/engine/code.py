@@ -8,7 +8,7 @@ from typing import Any
 
 from frog_envs.engine.checked import with_bounds_checked
 from frog_envs.engine.compiler import specialise
-from frog_envs.engine.interface import FOR_CHANCE, OPTIONAL, REQUIRED
+from frog_envs.engine.interface import FOR_CHANCE, OPTIONAL, REQUIRED, RESULTS
 
 _loading = threading.RLock()
 
@@ -21,12 +21,15 @@ class Code:
         kernels: The module `kernels`, loaded for those.
     """
 
-    def __init__(self, label: str, functions: Mapping[str, Any], check_bounds: bool = False) -> None:
+    def __init__(
+        self, label: str, functions: Mapping[str, Any], check_bounds: bool = False, is_built_in: bool = False
+    ) -> None:
         self.label, self.functions, self._check_bounds = label, functions, check_bounds
         self._loaded: dict[str, Any] = {}
         self.rules: Any = ModuleType(label)
+        self.rules.has_payoffs, self.rules.is_built_in = "payoff" in functions, is_built_in
         defaults = self._load("frog_envs.engine.defaults")
-        for name in (*REQUIRED, *FOR_CHANCE, *OPTIONAL):
+        for name in (*REQUIRED, *RESULTS, *FOR_CHANCE, *OPTIONAL):
             setattr(self.rules, name, functions[name] if name in functions else getattr(defaults, name))
         self.kernels = self._load("frog_envs.engine.kernels")
 

@@ -54,6 +54,16 @@ def total_weight(setup: Any, position: Any) -> float:
 
 
 @compiled
+def score(setup: Any, position: Any, seat: int) -> int:
+    return 0
+
+
+@compiled
+def payoff(setup: Any, position: Any, seat: int) -> float:
+    return 0.0
+
+
+@compiled
 def weight(setup: Any, position: Any, outcome: int) -> float:
     return 0.0
 

@@ -21,6 +21,7 @@ class Engine:
         setup: The struct of the rule options. `setups` is an array of it alone, which numba takes faster.
         step_names: The name of each *step*: a move, or an outcome numbered on from the last move.
         step_of: Each name's step.
+        veiled_names: What a seat that does not see each step is told of it, such as `draw ?`.
         num_moves: The first step that is an outcome.
     """
 
@@ -37,6 +38,8 @@ class Engine:
         self._run(code)
         self.num_moves, self.step_names = len(moves), [*moves, *outcomes]
         self.step_of = {name: step for step, name in enumerate(self.step_names)}
+        self.veiled_names = [_veiled(name) if " " in name else "?" for name in moves]
+        self.veiled_names += [_veiled(name) for name in outcomes]
         numbers = {name: value for name, value in options.items() if type(value) in _SCALARS}
         counts = {"moves": len(moves), "actions": len(moves), "outcomes": len(outcomes)}
         wanted = counts | ({"players": numbers["players"]} if declared else numbers)
@@ -65,6 +68,10 @@ class Engine:
         return positions
 
 
+def _veiled(name: str) -> str:
+    return f"{name.split()[0]} ?"
+
+
 @cache
 def _setup_dtype(
     declared: type | None, scalars: tuple[tuple[str, Any], ...], fields: tuple[str, ...], size: int
@@ -74,8 +81,8 @@ def _setup_dtype(
     members: dict[str, Any] = {name: own[name] for name in own.names or ()}
     layout = struct_dtype([(name, np.int64) for name in fields])
     room = 1 << max(size - 1, 255).bit_length()  # rounded up, so that one compilation serves most options
-    standard = (("longest_game", np.int64), ("at", layout), ("scale", (np.float32, (room,))))
-    for name, kind in (*scalars, *standard):
+    standard = (("at", layout), ("scale", (np.float32, (room,))))
+    for name, kind in (*scalars, ("longest_game", np.int64), ("largest_return", np.float64), *standard):
         members.setdefault(name, kind)
     return _shared(struct_dtype(list(members.items())))
 

@@ -8,13 +8,17 @@ from typing import Any, Protocol
 
 from frog_envs.engine.structs import Array
 
-REQUIRED = ("start", "is_legal", "play_move", "score", "observe")
+REQUIRED = ("start", "is_legal", "play_move", "observe")
+RESULTS = ("score", "payoff")  # a game needs one of them
 FOR_CHANCE = ("weight", "play_outcome")  # required of a game that has outcomes
 OPTIONAL = ("legal_moves", "outcomes", "total_weight", "action_of", "move_of", "mark_legal")
 
 
 class Rules(Protocol):
     """`defaults` has a plain version of each optional function. A game gives its own only to be faster."""
+
+    has_payoffs: bool
+    is_built_in: bool  # its rules are tested instead of checked as they run, so that they lose no speed
 
     def start(self, setup: Any, position: Any) -> None:
         """Set up a new game in a position of zeros."""
@@ -29,6 +33,9 @@ class Rules(Protocol):
     def play_outcome(self, setup: Any, position: Any, outcome: int) -> None: ...
 
     def score(self, setup: Any, position: Any, seat: int) -> int: ...
+
+    def payoff(self, setup: Any, position: Any, seat: int) -> float:
+        """The seat's return in a game that is over."""
 
     def observe(self, setup: Any, position: Any, seat: int, observation: Array) -> None:
         """Write what the seat knows into an observation of zeros."""

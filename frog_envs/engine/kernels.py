@@ -7,6 +7,7 @@ from frog_envs.engine.generator import Generator, uniform
 from frog_envs.engine.interface import Rules
 from frog_envs.engine.limits import (
     NO_GAME,
+    bounded_payoff,
     or_nan,
     require_moves,
     require_sound,
@@ -41,7 +42,8 @@ def outcome_at(setup: Any, position: Any, fraction: float) -> int:
         reached += weight
         all_valid &= weight >= 0
         chosen += reached <= target  # counting, not breaking out, spares a mispredicted branch
-    require_weights(all_valid and chosen < stop, reached, total)
+    if not rules.is_built_in:
+        require_weights(all_valid and chosen < stop, reached, total)
     return chosen
 
 
@@ -52,7 +54,8 @@ def resolve_chance(setup: Any, position: Any, generator: Generator) -> int:
     while position.player == CHANCE and drawn <= setup.longest_game:
         rules.play_outcome(setup, position, outcome_at(setup, position, uniform(generator)))
         drawn += 1
-    require_sound(setup, position, drawn)
+    if not rules.is_built_in or drawn > setup.longest_game:
+        require_sound(setup, position, drawn)
     return drawn
 
 
@@ -69,11 +72,19 @@ def score(setup: Any, position: Any, seat: int) -> int:
 
 
 @compiled
+def standing(setup: Any, position: Any, seat: int) -> float:
+    """What decides who has won a game that is over."""
+    if rules.has_payoffs:
+        return bounded_payoff(rules.payoff(setup, position, seat), setup.largest_return)
+    return score(setup, position, seat)
+
+
+@compiled
 def share(setup: Any, position: Any, seat: int) -> float:
     """A seat's share of the win: 1, 0, or 1/k in a k-way tie."""
-    own, tied = score(setup, position, seat), 0
+    own, tied = standing(setup, position, seat), 0
     for other in range(setup.players):
-        theirs = score(setup, position, other)
+        theirs = standing(setup, position, other)
         if theirs > own:
             return 0.0
         tied += theirs == own
@@ -82,15 +93,25 @@ def share(setup: Any, position: Any, seat: int) -> float:
 
 @compiled
 def payoff(setup: Any, position: Any, seat: int, margin: bool) -> float:
-    """A seat's zero-sum return: from its share of the win, or its lead over the others' mean score."""
+    """A seat's return: the game's payoff, or else a zero-sum one from its share of the win or its lead."""
     if position.player != OVER:
         return 0.0
+    if rules.has_payoffs:
+        return standing(setup, position, seat)
     if not margin:
         return (setup.players * share(setup, position, seat) - 1) / (setup.players - 1)
     total = 0
     for other in range(setup.players):
         total += score(setup, position, other)
     return (setup.players * score(setup, position, seat) - total) / (setup.players - 1)
+
+
+@compiled
+def merit(setup: Any, position: Any, seat: int) -> float:
+    """A seat's return in a game that is over, on a scale from 0 to 1."""
+    if rules.has_payoffs:
+        return (1 + standing(setup, position, seat) / setup.largest_return) / 2
+    return share(setup, position, seat)
 
 
 @compiled_apart

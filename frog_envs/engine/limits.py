@@ -7,6 +7,7 @@ from frog_envs.engine.compiler import compiled
 from frog_envs.engine.structs import OVER
 from frog_envs.errors import RulesError
 
+MAX_SEATS = 8
 MAX_LENGTH = 100_000  # a game's steps, unless it states a limit of its own
 MAX_SCORE = 2**31 - 1  # batches keep scores in 32 bits
 MAX_DEALS = 100_000  # in a row that end before any move
@@ -19,6 +20,7 @@ NO_GAME = "start() ends the game"
 NO_TURN = f"{MAX_DEALS:,} games in a row have ended before any move"
 BAD_WEIGHTS = "chance's weights must be finite numbers, none negative and not all 0, that sum to total_weight"
 BAD_SCORE = "score() must give a whole number that fits in 32 bits"
+BAD_PAYOFF = "payoff() must give a number that lies no further from 0 than max_payoff"
 
 
 @compiled
@@ -49,6 +51,14 @@ def whole_score(score: float | None) -> int:
     if not (abs(number) <= MAX_SCORE and number == int(number)):
         raise RulesError("returns", BAD_SCORE)
     return int(number)
+
+
+@compiled
+def bounded_payoff(payoff: float | None, bound: float) -> float:
+    number = or_nan(payoff)
+    if not abs(number) <= bound * (1 + 1e-9):  # a sum of fractions may round past it
+        raise RulesError("returns", BAD_PAYOFF)
+    return number
 
 
 @compiled
