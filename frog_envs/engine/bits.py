@@ -6,8 +6,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from frog_envs.engine.compiler import compiled
-from frog_envs.engine.structs import Array, intrinsic, overload
+from frog_envs.engine.compiler import compiled, compiled_instead_of
+from frog_envs.engine.structs import Array, intrinsic
 
 LANES = 16
 _NTH_IN_BYTE = np.array(
@@ -24,12 +24,9 @@ def _population(typing_context: Any, members: Any) -> Any:
     return types.int64(types.int64), lambda context, builder, signature, values: builder.ctpop(values[0])
 
 
-@overload(count)
-def _count_in_one_instruction(members: Any) -> Any:
-    def implementation(members: Any) -> Any:
-        return _population(members)
-
-    return implementation
+@compiled_instead_of(count)
+def _count_in_one_instruction(members: int) -> int:
+    return _population(members)
 
 
 def mark(members: int, array: Array, start: int) -> None:
@@ -56,18 +53,15 @@ def _store_ones(typing_context: Any, members: Any, array: Any, start: Any) -> An
     return (types.void(types.int64, array, types.int64), generate) if array.layout == "C" else None
 
 
-@overload(mark, jit_options={"_nrt": False, "forceinline": True})
-def _mark_by_lanes(members: Any, array: Any, start: Any) -> Any:
-    def implementation(members: Any, array: Any, start: Any) -> Any:
-        while start + LANES <= array.size:  # what lies past the end may be another thread's
-            _store_ones(members, array, start)
-            members, start = members >> LANES, start + LANES
-            if not members:
-                return
-        while members:
-            array[start + lowest(members)], members = 1, without_lowest(members)
-
-    return implementation
+@compiled_instead_of(mark)
+def _mark_by_lanes(members: int, array: Array, start: int) -> None:
+    while start + LANES <= array.size:  # what lies past the end may be another thread's
+        _store_ones(members, array, start)
+        members, start = members >> LANES, start + LANES
+        if not members:
+            return
+    while members:
+        array[start + lowest(members)], members = 1, without_lowest(members)
 
 
 @compiled

@@ -31,7 +31,7 @@ CODE_SETTINGS = (
     *("OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "USING_SVML", "LLVM_REFPRUNE_PASS", "LLVM_REFPRUNE_FLAGS"),
     *("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "EXTEND_VARIABLE_LIFETIMES", "USE_LEGACY_TYPE_SYSTEM"),
     *("DEBUG_JIT", "DEBUG_NRT", "DEBUG_NRT_STACK_LIMIT", "DEBUG_ARRAY_OPT", "DEBUG_ARRAY_OPT_RUNTIME"),
-    "PARFOR_MAX_TUPLE_SIZE",
+    *("PARFOR_MAX_TUPLE_SIZE", "USE_LLVM_LEGACY_PASS_MANAGER"),
 )
 _CHECKSUM_BYTES = 32
 _TOOLS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
@@ -44,7 +44,6 @@ class CodeCache(NullCache):
         self._function, self._options, self._compiler = function, sorted(options.items()), compiler
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
         file = self._file(sig, target_context)
         with contextlib.suppress(Exception):  # whatever is wrong with the file, compiling mends it
             content = file.read_bytes()
@@ -65,7 +64,7 @@ class CodeCache(NullCache):
             write_atomically(file, hashlib.sha256(payload).digest() + payload)
 
     def _file(self, signature: Any, target_context: Any) -> Path:
-        settings = [getattr(numba_config, name, None) for name in CODE_SETTINGS]
+        settings = {name: getattr(numba_config, name) for name in CODE_SETTINGS if name in vars(numba_config)}
         how = (_TOOLS, settings, target_context.codegen().magic_tuple(), self._compiler.__name__)
         key = digest(how, self._options, fingerprint(self._function), str(signature))
         return (cache_folder() or Path()) / f"{self._function.__name__.strip('<>')}-{key}.nbc"
@@ -73,15 +72,22 @@ class CodeCache(NullCache):
 
 @cache
 def cache_folder() -> Path | None:
-    """A writable folder for compiled code, or None where there is none."""
+    """The folder for compiled code, or None where there is none. In an image it may be only for reading."""
     try:
         # Absolute, because the program may change its working folder before it compiles.
         folder = _cache_root().expanduser().absolute() / "compiled"
         folder.mkdir(parents=True, exist_ok=True)
-        require_writable(folder)
     except (OSError, RuntimeError):  # RuntimeError: the user has no home folder
         return None
     return folder
+
+
+def cache_is_writable() -> bool:
+    if folder := cache_folder():
+        with contextlib.suppress(OSError):
+            require_writable(folder)
+            return True
+    return False
 
 
 def _cache_root() -> Path:

@@ -5,6 +5,10 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numba
+from numba.core.typing.templates import infer_global
+from numba.extending import is_jitted
+
 from frog_envs.engine.cache import cache_folder, numba_config
 from frog_envs.engine.dispatch import CompiledFunction
 
@@ -25,6 +29,18 @@ def compiled_apart(function: F) -> F:
 def compiled_parallel(function: F) -> F:
     """Like `compiled`, with `prange` loops spread over threads. Call it through `threads.spread`."""
     return compile_with(function, parallel=True)
+
+
+def compiled_instead_of(plain: Callable[..., Any]) -> Callable[[F], F]:
+    """Compiled code calls the marked function wherever Python would call `plain`, in the same file."""
+
+    def mark(function: F) -> F:
+        function = compiled(function)
+        if is_jitted(function):
+            infer_global(plain, numba.types.Dispatcher(function))
+        return function
+
+    return mark
 
 
 def compile_with(function: F, **options: Any) -> F:

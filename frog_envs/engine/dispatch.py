@@ -12,15 +12,16 @@ from numba.core.errors import NumbaError
 from numba.core.registry import CPUDispatcher
 
 from frog_envs.engine import progress
-from frog_envs.engine.cache import CodeCache, cache_folder
+from frog_envs.engine.cache import CodeCache, cache_is_writable
 from frog_envs.engine.compile_errors import explaining_failures, noting_failures
 from frog_envs.engine.fingerprint import callees
 from frog_envs.engine.linking import EntryCompiler, PartCompiler
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_Dispatcher: Any = CPUDispatcher  # whose type stubs lack most of it
 
 
-class _Cached(CPUDispatcher):
+class _Cached(_Dispatcher):
     pipeline: Any
 
     def __init__(self, py_func: Any, locals: Any, targetoptions: dict[str, Any]) -> None:
@@ -75,7 +76,7 @@ class CompiledFunction(_Cached):
             return super()._compile_for_args(*args, **kws)
 
     def _compile(self, args: Any, return_type: Any) -> Any:
-        with progress.compiling(self.py_func, self._work_left, is_kept=cache_folder() is not None):
+        with progress.compiling(self.py_func, self._work_left, is_kept=cache_is_writable()):
             return super()._compile(args, return_type)
 
     def _work_left(self) -> int:

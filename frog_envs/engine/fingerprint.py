@@ -99,7 +99,7 @@ def _of_value(value: Any, names: list[str], within: tuple[ModuleType, ...] = ())
         return repr(list(value))
     function = inspect.unwrap(value) if callable(value) else value
     if isinstance(function, FunctionType) and not is_library(function):
-        # Numba runs an overload or intrinsic in its place, which stands in the same file.
+        # Numba runs other code in its place, which stands in the same file.
         return digest(fingerprint(function), _of_file(function.__code__.co_filename))
     if callable(value) or isinstance(value, ModuleType):
         return f"{getattr(value, '__name__', type(value))} {getattr(value, '_fields', '')}"

@@ -5,7 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from frog_envs.engine.structs import Array, intrinsic, overload
+from frog_envs.engine.compiler import compiled_instead_of
+from frog_envs.engine.structs import Array, intrinsic
 
 _CACHE_LINE = 64
 
@@ -26,11 +27,8 @@ def _prefetch(typing_context: Any, address: Any) -> Any:
     return types.void(types.int64), generate
 
 
-@overload(prepare_to_write, jit_options={"_nrt": False, "forceinline": True})
-def _line_by_line(rows: Any, row: Any) -> Any:
-    def implementation(rows: Any, row: Any) -> Any:
-        start = int(rows.ctypes.data) + row * rows.strides[0]
-        for offset in range(0, rows.strides[0], _CACHE_LINE):
-            _prefetch(start + offset)
-
-    return implementation
+@compiled_instead_of(prepare_to_write)
+def _line_by_line(rows: Array, row: int) -> None:
+    start = int(rows.ctypes.data) + row * rows.strides[0]
+    for offset in range(0, rows.strides[0], _CACHE_LINE):
+        _prefetch(start + offset)

@@ -8,6 +8,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
+from frog_envs.engine.compiler import compiled_instead_of
 from frog_envs.errors import FrogError
 
 CHANCE = -1
@@ -19,9 +20,8 @@ _PLAIN = {int: np.int64, float: np.float64, bool: np.bool_}
 Array = NDArray[Any]
 Int = Annotated[int, np.int64]
 
-# Numba's type stubs count an intrinsic's typing context as an argument, and lack the `_nrt` option.
+# Numba's type stubs count an intrinsic's typing context as an argument.
 intrinsic: Any = extending.intrinsic
-overload: Any = extending.overload
 
 
 @cache
@@ -82,9 +82,6 @@ def _zero_bytes(typing_context: Any, struct: Any) -> Any:
     return types.void(struct), generate
 
 
-@overload(clear, jit_options={"_nrt": False, "forceinline": True})
-def _clear_at_once(struct: Any) -> Any:
-    def implementation(struct: Any) -> Any:
-        _zero_bytes(struct)
-
-    return implementation
+@compiled_instead_of(clear)
+def _clear_at_once(struct: Any) -> None:
+    _zero_bytes(struct)

@@ -9,8 +9,8 @@ from numba.core import cgutils
 
 from frog_agents.inference.lanes import LANES, load, nonzero, spread
 from frog_envs.engine import bits
-from frog_envs.engine.compiler import compile_with, compiled, compiled_apart
-from frog_envs.engine.structs import Array, intrinsic, overload
+from frog_envs.engine.compiler import compile_with, compiled, compiled_apart, compiled_instead_of
+from frog_envs.engine.structs import Array, intrinsic
 
 ROWS, UNITS = 4, LANES
 RELU, LINEAR = np.float32(0), np.float32(-np.inf)
@@ -115,16 +115,11 @@ def _block(
     return None
 
 
-@overload(block, jit_options={"_nrt": False, "forceinline": True})
+@compiled_instead_of(block)
 def _block_in_vectors(
     matrix: Any, live: Any, bias: Any, inputs: Any, start: Any, out: Any, row: Any, unit: Any, floor: Any
-) -> Any:
-    def implementation(
-        matrix: Any, live: Any, bias: Any, inputs: Any, start: Any, out: Any, row: Any, unit: Any, floor: Any
-    ) -> Any:
-        _block(matrix, live, bias, inputs, start, out, (row, unit), floor)
-
-    return implementation
+) -> None:
+    _block(matrix, live, bias, inputs, start, out, (row, unit), floor)
 
 
 @compiled_apart

@@ -19,7 +19,7 @@ from frog_agents.luck import fitting
 from frog_agents.luck.features import Scaling, features
 from frog_agents.luck.values import ValueFunction
 from frog_envs import FrogError, Game
-from frog_envs.engine.cache import cache_folder
+from frog_envs.engine.cache import cache_folder, cache_is_writable
 from frog_envs.engine.fingerprint import digest, fingerprint
 from frog_envs.engine.progress import announce
 from frog_envs.files import write_atomically
@@ -54,7 +54,7 @@ def is_fitted(game: Game) -> bool:
 
 
 def file_for(game: Game) -> Path | None:
-    """Where the game's value function is kept, or None where no folder can be written."""
+    """Where the game's value function is kept, or None where there is no folder for it."""
     engine, folder = game.engine, cache_folder()
     code = {name: fingerprint(inspect.unwrap(each)) for name, each in engine.code.functions.items()}
     rules = (json.dumps(game.rules, sort_keys=True), engine.setups.tobytes(), engine.opening.dtype.descr)
@@ -63,7 +63,9 @@ def file_for(game: Game) -> Path | None:
 
 
 def _fit(game: Game, file: Path | None, on_progress: Callable[[float], None]) -> ValueFunction:
-    later = "later runs reuse it" if file else "set FROG_CACHE_DIR to a writable folder to keep it"
+    later = (
+        "later runs reuse it" if cache_is_writable() else "set FROG_CACHE_DIR to a writable folder to keep it"
+    )
     announce(f"fitting a value function to these rules of {game.title}; {later}")
     values = fitting.fit(game, on_progress)
     if file:

@@ -168,3 +168,33 @@ def test_a_functions_key_does_not_depend_on_what_was_compiled_before_it(load_toy
     second = load_toy()
     fingerprint(first.size.py_func)
     assert fingerprint(first.length.py_func) == fingerprint(second.length.py_func)
+
+
+def test_a_cache_that_can_only_be_read_is_used(load_toy, monkeypatch, capsys):
+    def refuse(*_, **__):
+        raise PermissionError
+
+    load_toy().stepped(1)
+    monkeypatch.setattr("pathlib.Path.touch", refuse)  # root could write whatever the folder's mode
+    capsys.readouterr()
+    toy = load_toy()
+    assert (toy.stepped(1), capsys.readouterr().err) == (2, "")
+    toy.doubled(1)
+    assert "set FROG_CACHE_DIR to a writable folder" in capsys.readouterr().err
+
+
+def test_a_warm_start_loads_numbas_compiler_only_for_code_that_needs_it(load_toy, tmp_path):
+    toy = load_toy("""
+        from frog_envs.engine.compiler import compile_with
+
+        @compile_with
+        def hashed():
+            return hash("frog") != 0
+    """)
+    toy.stepped(1), toy.hashed()
+    code = """
+        import json, sys
+        from frog_toy import kernels
+        print(json.dumps([kernels.stepped(1), "numba.np.arraymath" in sys.modules, kernels.hashed()]))
+    """
+    assert run_python(code, tmp_path) == ([2, False, True], "")

@@ -110,14 +110,16 @@ def test_a_users_own_numba_function_can_call_ours(load_toy):
 
 def test_numbas_helpers_stay_private_to_each_part(load_toy):
     toy = load_toy("""
-        from frog_envs.engine import bits
+        @compiled
+        def least(number):
+            return min(abs(number), int(2.5))
 
         @compiled
         def caller(number):
-            return bits.lowest(number)
+            return least(number)
     """)
-    assert toy.caller(40) == 3
-    for part in toy.bits.lowest.parts.overloads.values():
+    assert toy.caller(40) == 2
+    for part in toy.least.parts.overloads.values():
         shared = [each for each in part.library.get_defined_functions() if each.linkage.name != "internal"]
         assert [each.name for each in shared] == [part.fndesc.mangled_name]
 
