@@ -8,7 +8,8 @@ from workloads import BATCH_SIZE
 
 GAMES = {"flip_over_frog": "Flip Over Frog", "mosquito_race": "Mosquito Race"}
 DICE = "liars_dice"
-RELEASE = "5e2803f"  # the commit of the first release
+RELEASE = "8dae804"  # the commit of the last release
+ROUNDS, COLD_ROUNDS = 5, 3
 
 
 class Job(NamedTuple):
@@ -28,11 +29,8 @@ class Row:
     peer_title: str = ""
     peer: Job | None = None
     figure: str = "rate"
-
-    @property
-    def is_released(self) -> bool:
-        """Whether the first release can do this work too."""
-        return self.ours.game in GAMES and self.ours.argument != "pretrained"
+    rounds: int = ROUNDS
+    is_released: bool = True  # whether the release can do this work too
 
     @property
     def game_title(self) -> str:
@@ -41,7 +39,7 @@ class Row:
 
 def _rows_of(game: str) -> list[Row]:
     cart_pole = ("Gymnasium's CartPole", Job("single_view", "CartPole-v1"))
-    has_changed = game == "flip_over_frog"  # its network and `pretrained`, since the first release
+    has_changed = game == "flip_over_frog"  # it has two networks, and two editions of `pretrained`
     return [
         Row("loop", "`agent_iter` loop over `env()`", "steps/s", Job("loop", game),
             "PettingZoo's Connect Four", Job("loop", "connect_four")),
@@ -58,14 +56,29 @@ def _rows_of(game: str) -> list[Row]:
         Row("search", "`ismcts:1000`, one core", "simulations/s", Job("search", game),
             "OpenSpiel's C++ MCTS on Connect Four", Job("openspiel_search", "connect_four")),
         Row("train", "`frog train`, default settings", "steps/s", Job("train", game)),
-        *[Row("train", "`frog train`, the first release's network", "steps/s", Job("train", game, "first"))]
+        *[Row("train", "`frog train`, without lookahead", "steps/s", Job("train", game, "first"))]
         * has_changed,
-        Row("startup", "warm import and first `reset`", "seconds", Job("startup", game), figure="seconds"),
+        Row("startup", "warm `env()`, `reset` and `step`", "seconds", Job("warm", game, "env"),
+            figure="seconds"),
+        Row("startup", "warm `frog train --steps 10000`", "seconds", Job("warm", game, "train"),
+            figure="seconds"),
     ]  # fmt: skip
+
+
+def _cold_rows(command: str, title: str, rounds: int = COLD_ROUNDS, is_released: bool = True) -> list[Row]:
+    job, more = Job("cold", "flip_over_frog", command), {"rounds": rounds, "is_released": is_released}
+    return [
+        Row("cold", f"cold {title}", "seconds", job, figure="seconds", **more),
+        Row("cold", "its memory", "MiB", job, figure="mebibytes", **more),
+    ]
 
 
 ROWS = [
     *(row for game in GAMES for row in _rows_of(game)),
+    *_cold_rows("env", "`env()`, `reset` and `step`"),
+    *_cold_rows("eval", "`frog eval`, 20 games of `pretrained`"),
+    *_cold_rows("train", "`frog train --steps 10000`"),
+    *_cold_rows("compile", "`frog compile` of this game", rounds=1, is_released=False),
     Row("dice", "`Batch`, one core, with observations", "steps/s", Job("random_games", DICE),
         "OpenSpiel's C++ game stepped from Python, with observations", Job("openspiel_loop", DICE)),
     Row("dice", "the same", "steps/s", Job("random_games", DICE),

@@ -1,4 +1,4 @@
-"""Measures the games beside their peers and the first release. A full run rewrites docs/speed.md's tables."""
+"""Measures the games beside their peers and the last release. A full run rewrites docs/speed.md's tables."""
 
 import argparse
 import importlib.util
@@ -10,13 +10,11 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from rows import RELEASE, ROWS, Job, Row
+from rows import RELEASE, ROUNDS, ROWS, Job, Row
 from speed_report import Results, publish, tables
 
 HERE = Path(__file__).resolve().parent
 PAGE = HERE.parent / "docs" / "speed.md"
-DICE = HERE.parent / "examples" / "liars_dice"
-ROUNDS = 5
 SECONDS = 0.6  # for one measurement
 
 
@@ -32,18 +30,19 @@ def measure(jobs: list[Job], seconds: float, paths: list[Path], scratch: Path) -
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def as_plug_in(scratch: Path) -> list[Path]:
-    """Liar's Dice with its entry point, as pip would leave it, but outside the environment."""
-    points = tomllib.loads((DICE / "pyproject.toml").read_text())["project"]["entry-points"]
-    info = scratch / "plug-ins" / "frog_liars_dice-1.dist-info"
+def as_plug_in(checkout: Path, folder: Path) -> list[Path]:
+    """A checkout's Liar's Dice with its entry point, as pip would leave it, but outside the environment."""
+    dice = checkout / "examples" / "liars_dice"
+    points = tomllib.loads((dice / "pyproject.toml").read_text())["project"]["entry-points"]
+    info = folder / "frog_liars_dice-1.dist-info"
     info.mkdir(parents=True)
     (info / "METADATA").write_text("Name: frog-liars-dice\nVersion: 1\n")
     lines = [f"[{group}]\n{name} = {target}\n" for group in points for name, target in points[group].items()]
     (info / "entry_points.txt").write_text("".join(lines))
-    return [info.parent, DICE]
+    return [folder, dice]
 
 
-def first_release(scratch: Path) -> list[Path]:
+def last_release(scratch: Path) -> list[Path]:
     """The release's packages, from the checkout's history."""
     archive = subprocess.run(["git", "-C", HERE.parent, "archive", RELEASE], capture_output=True)
     if archive.returncode:
@@ -51,7 +50,7 @@ def first_release(scratch: Path) -> list[Path]:
     folder = scratch / "release"
     folder.mkdir()
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-    return [folder / part for part in ("", "agents", "play", "train")]
+    return [*(folder / part for part in ("", "agents", "play", "train")), *as_plug_in(folder, folder)]
 
 
 def measure_all(rows: list[Row], rounds: int, seconds: float) -> Results:
@@ -60,13 +59,14 @@ def measure_all(rows: list[Row], rounds: int, seconds: float) -> Results:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         sides = {
-            "ours": ([row.ours for row in rows], as_plug_in(scratch)),
-            "peer": ([row.peer for row in rows if row.peer], []),
-            "release": ([row.ours for row in rows if row.is_released], first_release(scratch)),
+            "ours": ([(row, row.ours) for row in rows], as_plug_in(HERE.parent, scratch / "plug-ins")),
+            "peer": ([(row, row.peer) for row in rows if row.peer], []),
+            "release": ([(row, row.ours) for row in rows if row.is_released], last_release(scratch)),
         }
         for number in range(1, rounds + 1):
-            for side, (wanted, paths) in sides.items():
+            for side, (pairs, paths) in sides.items():
                 print(f"round {number}: {side}", file=sys.stderr)
+                wanted = [job for row, job in pairs if number <= row.rounds]
                 # In the order of the rows' work, so that torch is not yet loaded for the light ones.
                 order = [job.workload for job in wanted]
                 jobs = sorted(dict.fromkeys(wanted), key=lambda job, order=order: order.index(job.workload))
@@ -92,9 +92,9 @@ def main() -> None:
             parser.exit(2, f"{module} is not installed; in the checkout, run pip install '.[bench]'\n")
     rows = [row for row in ROWS if row.name in (args.only or names)]
     results = measure_all(rows, 1, SECONDS / 3) if args.quick else measure_all(rows, ROUNDS, SECONDS)
-    print(tables(rows, results))
+    print(tables(rows, results, {"peer": "v the peer", "release": f"v {RELEASE}"}))
     if not (args.quick or args.only):
-        publish(PAGE, rows, results, ROUNDS)
+        publish(PAGE, rows, results)
         print(f"wrote {PAGE} and its chart", file=sys.stderr)
 
 

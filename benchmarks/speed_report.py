@@ -3,12 +3,13 @@
 import os
 import platform
 import re
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 from statistics import median
 
 from pages import markdown_table, rewrite, save_chart
-from rows import Job, Row
+from rows import COLD_ROUNDS, ROUNDS, Job, Row
 from workloads import Figures
 
 Results = dict[tuple[str, Job], list[Figures]]
@@ -40,43 +41,39 @@ def with_range(values: list[float], unit: str = "") -> str:
     return short(median(values)) + unit + (f" ({low} to {high})" if low != high else "")
 
 
-def tables(rows: list[Row], results: Results) -> str:
+def tables(rows: list[Row], results: Results, compared: dict[str, str]) -> str:
+    """`compared` has the heading of each side that gets a column of ratios."""
     parts = []
     for title in dict.fromkeys(row.game_title for row in rows):
-        own = [row for row in rows if row.game_title == title]
-        headings = ["work", "figure", "peer", "v the peer", *["v the first release"] * own[0].is_released]
-        cells = (_cells(row, results)[: len(headings)] for row in own)
-        parts += [f"### {title}", markdown_table(headings, cells)]
+        cells = (_cells(row, results, compared) for row in rows if row.game_title == title)
+        parts += [f"### {title}", markdown_table(["work", "figure", "peer", *compared.values()], cells)]
     return "\n\n".join(parts)
 
 
-def _cells(row: Row, results: Results) -> list[str]:
+def _cells(row: Row, results: Results, sides: Iterable[str]) -> list[str]:
     peer = f"{row.peer_title}: {short(median(figures(results, row, 'peer')))}" if row.peer else ""
     ours = with_range(figures(results, row, "ours"), f" {row.unit}")
-    return [
-        row.title,
-        ours,
-        peer,
-        *(with_range(ratios(results, row, side), "x") for side in ("peer", "release")),
-    ]
+    return [row.title, ours, peer, *(with_range(ratios(results, row, side), "x") for side in sides)]
 
 
-def machine(repeats: int) -> str:
+def machine() -> str:
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES)
     processor = model[1] if model else platform.processor()
     return (
-        f"Median and range of {repeats} rounds, on {cores} cores of {processor} "
+        f"Median and range of {ROUNDS} rounds ({COLD_ROUNDS} for cold rows, and 1 for `frog compile`), "
+        f"on {cores} cores of {processor} "
         f"({platform.system()} {platform.machine()}), with Python {platform.python_version()}, {versions}."
     )
 
 
-def publish(page: Path, rows: list[Row], results: Results, repeats: int) -> None:
+def publish(page: Path, rows: list[Row], results: Results) -> None:
     """Rewrite what lies between the page's markers, and the chart."""
     draw_chart(page.parent / CHART, [row for row in rows if row.peer], results)
-    parts = (f"![Each speed as a multiple of its peer's]({CHART})", tables(rows, results), machine(repeats))
+    chart = f"![Each speed as a multiple of its peer's]({CHART})"
+    parts = (chart, tables(rows, results, {"peer": "v the peer"}), machine())
     rewrite(page, "speed", "\n\n".join(parts))
 
 

@@ -1,11 +1,12 @@
 """The measurements. `python workloads.py SECONDS JOBS` makes those in a JSON list, and prints their figures.
 
-Each imports only what it needs, and runs once untimed, so that no compilation is counted. Ours use
-only what the first release has too.
+Each imports only what it needs. All but the cold ones run once untimed, so that no compilation is counted.
+Ours use only what the release in rows.py has too.
 """
 
-import importlib.util
+import contextlib
 import json
+import os
 import random
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
@@ -124,10 +126,6 @@ def pgx_batch(name: str, seconds: float) -> Figures:
     return {"rate": per_second(step, seconds, choose)}
 
 
-def is_first_release() -> bool:
-    return not Path(importlib.util.find_spec("frog_envs").origin).with_name("registry.py").exists()
-
-
 def frog(*words: object) -> dict[str, Any]:
     command = [sys.executable, "-m", "frog_train", *map(str, words), "--json"]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
@@ -135,7 +133,7 @@ def frog(*words: object) -> dict[str, Any]:
 
 def train(game: str, seconds: float, network: str = "default") -> Figures:
     with tempfile.TemporaryDirectory() as folder:
-        recipe, is_older = Path(folder, "recipe.toml"), network == "first" and not is_first_release()
+        recipe, is_older = Path(folder, "recipe.toml"), network == "first"
         recipe.write_text(f'game = "{game}"\n[train]\n' + "network_options = {}\n" * is_older)
         result = frog(
             "train",
@@ -310,17 +308,53 @@ def openspiel_search(name: str, seconds: float) -> Figures:
     return {"rate": per_second(play, seconds)}
 
 
-def startup(name: str, seconds: float) -> Figures:
-    command = [sys.executable, "-c", f"import frog_envs; frog_envs.{name}_v0.env().reset()"]
+def python_words(command: str, game: str) -> list[str]:
+    """What follows `python` for each kind of start that is timed."""
+    step = f"env = frog_envs.{game}_v0.env(); env.reset(); env.step(env.last()[0]['action_mask'].argmax())"
+    return {
+        "env": ["-c", f"import frog_envs; {step}"],
+        "eval": ["-m", "frog_train", "eval", game, "pretrained", "--games", "20"],
+        "train": ["-m", "frog_train", "train", game, "--steps", "10000"],
+        "compile": ["-m", "frog_train", "compile", game],
+    }[command]
 
-    def start() -> int:
-        subprocess.run(command, check=True)
-        return 1
 
-    return {"seconds": 1 / per_second(start, 0)}
+def start(game: str, command: str, cache: str | None = None) -> Figures:
+    """A new process's time, the most memory that it and its workers held, and whether it compiled."""
+    import psutil
+
+    variables, peak = os.environ | ({"FROG_CACHE_DIR": cache} if cache else {}), 0
+    with tempfile.TemporaryFile("w+") as log:
+        words, began = [sys.executable, *python_words(command, game)], time.perf_counter()
+        process = subprocess.Popen(words, stdout=log, stderr=log, env=variables)
+        root = psutil.Process(process.pid)
+        with ThreadPoolExecutor(1) as thread:
+            ended = thread.submit(lambda: (process.wait(), time.perf_counter()))
+            while wait([ended], timeout=0.1).not_done:
+                with contextlib.suppress(psutil.Error):  # one has just ended
+                    family = [root, *root.children(recursive=True)]
+                    peak = max(peak, sum(each.memory_info().rss for each in family))
+        (status, finished), _ = ended.result(), log.seek(0)
+        output = log.read()
+    if status:
+        raise SystemExit(output)
+    return {"seconds": finished - began, "mebibytes": peak / 2**20, "compiled": "compiling;" in output}
+
+
+def warm(game: str, seconds: float, command: str) -> Figures:
+    start(game, command)
+    return start(game, command)
+
+
+def cold(game: str, seconds: float, command: str) -> Figures:
+    with tempfile.TemporaryDirectory() as cache:
+        figures = start(game, command, cache)
+        for later in ("env", "eval", "train") if command == "compile" else ():
+            if start(game, later, cache)["compiled"]:
+                raise SystemExit(f"{later} still compiled after frog compile")
+    return figures
 
 
 if __name__ == "__main__":
-    duration, text = float(sys.argv[1]), sys.argv[2]
-    jobs = json.loads(text.replace("pretrained@1", "pretrained") if is_first_release() else text)
+    duration, jobs = float(sys.argv[1]), json.loads(sys.argv[2])
     print(json.dumps([globals()[name](game, duration, *filter(None, [more])) for name, game, more in jobs]))
