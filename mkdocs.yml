@@ -55,6 +55,7 @@ nav:
       - reference/frog_agents.md
       - reference/frog_play.md
       - reference/frog_train.md
+      - compiling.md
       - formats.md
       - architecture.md
       - CONTRIBUTING.md

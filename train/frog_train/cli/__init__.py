@@ -1,13 +1,15 @@
 """The `frog` command. Each subcommand is a module here with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import gc
 import importlib
 import importlib.util
 import io
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 from frog_train.system.signals import interruptible
@@ -25,9 +27,11 @@ COMMANDS = {
     "review": "find a recorded game's mistakes and luck",
     "serve": "play in the browser",
     "check": "test a game's rules",
+    "compile": "compile ahead of time, for an image or a cluster",
 }
 MISTAKE = 2
 INTERRUPTED = 130
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -38,6 +42,8 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     words, prog = list(sys.argv[1:] if argv is None else argv), "frog"
+    if argv is None:  # the process is ours, and importing numba and torch makes a million lasting objects
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # no name may cost a finished result
     try:
@@ -59,8 +65,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(name: str, prog: str, words: list[str]) -> int:
-    # Imported only now, so that `frog --help` answers at once.
-    command = importlib.import_module(f"{__name__}.{name}")
+    with _showing(f"{prog}: starting"):  # imported only now, so that `frog --help` answers at once
+        command = importlib.import_module(f"{__name__}.{name}")
     from frog_envs import FrogError
     from frog_envs.importing import import_users
     from frog_train.system.cores import shorten_torch_waits
@@ -93,6 +99,17 @@ def _run(name: str, prog: str, words: list[str]) -> int:
     except (FrogError, OSError) as error:
         _complain(prog, "error", str(error))
         return MISTAKE
+
+
+@contextmanager
+def _showing(text: str) -> Iterator[None]:
+    """A line in the terminal that is wiped afterwards."""
+    terminal = sys.stderr if sys.stderr and sys.stderr.isatty() else io.StringIO()
+    print(text, end="\r", file=terminal, flush=True)
+    try:
+        yield
+    finally:
+        print(" " * len(text), end="\r", file=terminal, flush=True)
 
 
 def _command(words: list[str]) -> str:

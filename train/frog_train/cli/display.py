@@ -4,13 +4,15 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, TextIO
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 from rich.table import Table
 from rich.text import Text
 
+from frog_envs.engine import progress
 from frog_envs.printing import command_line, printable, printable_on
 
 if TYPE_CHECKING:
@@ -54,7 +56,7 @@ def print_evaluations(results: dict[str, "Evaluation"]) -> None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
+def progress_bar(label: str, in_logs: bool = True) -> Iterator[Callable[[float, str], None]]:
     """Gives a function of the fraction done and a note. In a log or pipe, it writes a line now and then."""
     console = Console(stderr=True)
     if console.is_terminal:
@@ -64,17 +66,25 @@ def progress_bar(label: str) -> Iterator[Callable[[float, str], None]]:
             *columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False
         ) as bar:
             task = bar.add_task(label, total=1, note="")
-            yield lambda done, text: bar.update(task, completed=done, note=printable(text))
+            with progress.shown_by(partial(_show_compilation, bar, bar.add_task("", visible=False, note=""))):
+                yield lambda done, text: bar.update(task, completed=done, note=printable(text))
         return
     last_line = time.monotonic()
 
     def write_line(done: float, text: str) -> None:
         nonlocal last_line
-        if time.monotonic() >= last_line + SECONDS_BETWEEN_LINES:
+        if in_logs and time.monotonic() >= last_line + SECONDS_BETWEEN_LINES:
             last_line = time.monotonic()
             say(f"{label} {done:4.0%} {text}", sys.stderr)
 
     yield write_line
+
+
+def _show_compilation(bar: Progress, task: TaskID, state: progress.Compilation | None) -> None:
+    if state:
+        note = printable(f"{state.function}: {state.step}")
+        bar.update(task, description="compiling", total=1, completed=state.fraction, note=note)
+    bar.update(task, visible=state is not None)
 
 
 @contextmanager

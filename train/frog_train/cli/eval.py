@@ -5,10 +5,12 @@ import json
 import sys
 
 from frog_agents.luck import value_function
+from frog_agents.naming.spec import AgentSpec
 from frog_envs import Game
 from frog_train.cli import flags
 from frog_train.cli.display import print_evaluations, print_table, progress_bar, say
 from frog_train.cli.recording import add_record, recording
+from frog_train.cli.second_core import network_on_second_core
 from frog_train.measure.evaluation import DEFAULT_GAMES, Evaluation, Evaluator, MatchSettings, roughly
 from frog_train.measure.matches import MAX_GAMES
 from frog_train.measure.outcomes import Outcomes
@@ -41,7 +43,8 @@ def run(args: argparse.Namespace) -> None:
     names = (args.agent, args.opponent)
     game = flags.game_from(args, names)
     settings = MatchSettings(args.games, args.seed or 0, args.adjust_luck, args.precision, args.unpaired)
-    evaluator = Evaluator(game, names, settings)  # every mistake shows before the record's file is touched
+    with network_on_second_core(game, any(AgentSpec.parse(name).is_shipped for name in names)):
+        evaluator = Evaluator(game, names, settings)  # any mistake shows before the record's file is touched
 
     def on_forecast(games: int) -> None:
         say(f"A precision of {args.precision:g} takes {roughly(games)}.", sys.stderr)

@@ -4,9 +4,10 @@ import argparse
 import json
 from typing import Any
 
-from frog_envs import FrogError
+from frog_envs import Batch, FrogError
 from frog_train.cli import flags
-from frog_train.cli.display import print_evaluations, report_stop, say, training_bar
+from frog_train.cli.display import print_evaluations, progress_bar, report_stop, say, training_bar
+from frog_train.cli.second_core import network_on_second_core
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import ALGORITHMS, DEFAULT_MINUTES, Recipe
 from frog_train.runs.request import requested_recipe
@@ -45,7 +46,9 @@ def run(args: argparse.Namespace) -> int:
         recipe = requested_recipe(args.game, args.config, flags.rules_from(args), learner_settings(args))
     else:
         raise FrogError("name a game, or give --config FILE or --resume DIR")
-    from frog_train.selfplay import training  # loads torch, which takes seconds
+    with network_on_second_core(recipe.game, recipe.train.network == "own"), progress_bar("loading torch"):
+        Batch(recipe.game, 1, seed=0)  # first, so that any compiling has begun
+        from frog_train.selfplay import training
 
     with training_bar(recipe.train.baseline) as on_status:
         if args.resume:
