@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch.nn.parameter import is_lazy
 
+from frog_agents.core.random_agent import RandomAgent
 from frog_agents.networks.isolation import isolated
 from frog_agents.networks.network import Network, is_built_in, label
 from frog_agents.networks.torch_runner import TorchRunner
-from frog_agents.scripts.agents import RandomAgent
 from frog_envs import Batch, FrogError, Game
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown, whole_number

@@ -57,7 +57,7 @@ class MosquitoRace(Game):
         setup.flowers[1 : setup.finish] = options.track
         setup.hops[: setup.boxes] = options.boxes
         setup.supply[:] = options.supply
-        setup.odds[: setup.boxes, : setup.boxes + 1] = _landing_odds(options)
+        setup.probabilities[: setup.boxes, : setup.boxes + 1] = _landing_probabilities(options)
 
     def witnesses(self, position: Position) -> set[int]:
         if position.phase == Phase.LAND:
@@ -68,12 +68,12 @@ class MosquitoRace(Game):
         return positions["pile"] / np.maximum(self.options.supply, 1)
 
 
-def _landing_odds(options: Options) -> Array:
-    """For each aim: the odds of each box, then of a miss."""
+def _landing_probabilities(options: Options) -> Array:
+    """For each aim: the probability of each box, then of a miss."""
     boxes = len(options.boxes)
-    odds = np.full((boxes, boxes + 1), (1 - options.miss) / boxes)
+    probabilities = np.full((boxes, boxes + 1), (1 - options.miss) / boxes)
     if options.aiming:
-        odds[:] = (1 - options.miss - options.accuracy) / (boxes - 1)
-        np.fill_diagonal(odds, options.accuracy)
-    odds[:, boxes] = options.miss
-    return np.where(odds < NEGLIGIBLE, 0, odds)
+        probabilities[:] = (1 - options.miss - options.accuracy) / (boxes - 1)
+        np.fill_diagonal(probabilities, options.accuracy)
+    probabilities[:, boxes] = options.miss
+    return np.where(probabilities < NEGLIGIBLE, 0, probabilities)

@@ -46,7 +46,7 @@ class Options(Settings):
         return boxes
 
     @model_validator(mode="after")
-    def _odds_add_up(self) -> Self:
+    def _probabilities_add_up(self) -> Self:
         if self.aiming and self.accuracy + self.miss > 1 + NEGLIGIBLE:
             raise ValueError(f"accuracy={self.accuracy} and miss={self.miss} add up to more than 1")
         return self

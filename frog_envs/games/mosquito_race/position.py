@@ -85,7 +85,7 @@ class Setup(Protocol):
     flowers: Annotated[Array, np.int16, MAX_PADS]
     hops: Annotated[Array, np.int16, MAX_BOXES]
     supply: Annotated[Array, np.int16, CARD_KINDS]
-    odds: Annotated[Array, np.float64, MAX_BOXES, MAX_BOXES + 1]  # by aim: each landing, then the miss
+    probabilities: Annotated[Array, np.float64, MAX_BOXES, MAX_BOXES + 1]  # by aim: each box, then a miss
     at: Layout
     scale: Annotated[Array, np.float32, MAX_OBSERVATION]  # one over each entry's bound
 

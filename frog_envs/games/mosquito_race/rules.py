@@ -201,7 +201,7 @@ def outcomes(setup: Setup, position: Position) -> tuple[int, int]:
 @compiled
 def weight(setup: Setup, position: Position, outcome: int) -> float:
     if position.phase == Phase.LAND:
-        return setup.odds[position.aim, outcome]
+        return setup.probabilities[position.aim, outcome]
     if position.phase == Phase.DRAW:
         return float(position.pile[outcome - setup.outcome.draw])
     return float(position.cards[position.victim, outcome - setup.outcome.theft])
@@ -215,7 +215,7 @@ def total_weight(setup: Setup, position: Position) -> float:
         )
     total = 0.0
     for outcome in range(setup.boxes + 1):
-        total += setup.odds[position.aim, outcome]
+        total += setup.probabilities[position.aim, outcome]
     return total
 
 

@@ -42,7 +42,7 @@ class Advance(_Body):
     step: int  # as the page last saw it, so that a second click or an old tab plays nothing
 
 
-class Move(Advance):
+class MoveRequest(Advance):
     move: str
 
 
@@ -122,7 +122,7 @@ def create_app(lobby: Lobby) -> FastAPI:
         return room.view()
 
     @app.post("/api/games/{room_id}/move")
-    def move(room_id: str, request: Move) -> Json:
+    def move(room_id: str, request: MoveRequest) -> Json:
         room = lobby.room(room_id)
         room.play(request.move, request.step)
         return room.view()

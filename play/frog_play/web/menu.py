@@ -21,7 +21,7 @@ from frog_play.story import require_drawing
 PERSON = "you"
 
 
-class Setup(NamedTuple):
+class MenuEntry(NamedTuple):
     game: Game
     variant: str
     agents: dict[str, str]  # each key's agent
@@ -43,7 +43,7 @@ class Menu:
         variants = _variants(extra)
         fitting = {game: _agents(game, guests) for game in variants}
         self.setups = {
-            str(key): Setup(game, variants[game], *fitting[game]) for key, game in enumerate(variants)
+            str(key): MenuEntry(game, variants[game], *fitting[game]) for key, game in enumerate(variants)
         }
         opening = extra[0] if extra else next(iter(variants))
         self.first = next(key for key, setup in self.setups.items() if setup.game == opening)

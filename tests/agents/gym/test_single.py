@@ -12,6 +12,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import frog_envs
 from frog_agents import AgentError
+from frog_agents.gym.single import LearnerEnv
 from frog_envs import FrogError, IllegalMoveError
 from gym_support import IDS, First, Last, finished_history, legal_actions
 
@@ -210,3 +211,13 @@ def test_bad_arguments_are_named(arguments, message):
 
 def test_size_is_a_rule_option():
     assert gymnasium.make(FLIP, size=3).unwrapped.game.rules["size"] == 3
+
+
+def test_a_users_subclass_is_unpickled_with_renamed_attributes_too():
+    class Mine(LearnerEnv):
+        pass
+
+    stored, loaded = vars(Mine("mosquito_race", seat=1)), Mine.__new__(Mine)
+    stored["_terms"] = stored.pop("_settings")
+    loaded.__setstate__(stored)
+    assert loaded.reset(seed=0)[1]["seat"] == 1

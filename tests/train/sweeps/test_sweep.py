@@ -28,6 +28,11 @@ def stamps(pattern="runs/s/*/*"):
     return {path: path.stat().st_mtime_ns for path in Path().glob(pattern)}
 
 
+def is_finished(folder):
+    counters = run_folder.read_state(folder).counters
+    return run_folder.progress(run_folder.read_settings(folder), counters.steps, counters.seconds) == 1
+
+
 def runs_of(out):
     return [run for point in json.loads(out)["ranking"] for run in point["runs"]]
 
@@ -54,7 +59,7 @@ def test_the_shipped_sweep_runs_ranks_and_is_not_run_twice(quick_frog):
     folder = Path("runs/s", run["folder"])
     settings = run_folder.read_settings(folder).train
     assert {"learning_rate": settings.learning_rate, "entropy": settings.entropy} == best["values"]
-    assert settings.seed == run["seed"] == 1 and run_folder.is_finished(folder)
+    assert settings.seed == run["seed"] == 1 and is_finished(folder)
     measured = evaluate(frog_envs.load(tables["game"]), str(folder), "greedy", games=48, seed=1)
     assert (measured.win_rate, measured.low, 1) == (run["win_rate"], run["low"], run["deal_seed"])
     before = stamps()
@@ -126,7 +131,7 @@ def test_a_sweep_of_the_first_release_goes_on_as_it_began(quick_frog, monkeypatc
     assert contents(folders[0]) == finished and read_metrics(folders[1])[:1] == stopped
     for seed in (1, 2):
         now = read_toml(folders[seed] / run_folder.SETTINGS)["train"]
-        assert run_folder.is_finished(folders[seed]) and (settings | {"seed": seed}).items() <= now.items()
+        assert is_finished(folders[seed]) and (settings | {"seed": seed}).items() <= now.items()
     fresh = Sweep(read_plan(FORMATS / "sweep-v1-folder.toml"), Path("fresh"))
     assert fresh.plan.runs[0].recipe.train.entropy == 0.5
 
@@ -180,9 +185,9 @@ def test_ctrl_c_saves_and_the_same_command_goes_on(quick_frog):
     assert client.returncode == 130 and "stopped early" in err and "Traceback" not in err and has_ended(child)
     # No checkpoint was due, so only the stop can have saved these steps.
     stopped, lines = run_folder.read_state(folder).counters, read_metrics(folder)
-    assert stopped.steps > 0 and not run_folder.is_finished(folder)
+    assert stopped.steps > 0 and not is_finished(folder)
     status, out, _ = quick_frog("sweep", file, "--json")
-    assert status == 0 and runs_of(out)[0]["status"] == "finished" and run_folder.is_finished(folder)
+    assert status == 0 and runs_of(out)[0]["status"] == "finished" and is_finished(folder)
     assert lines and read_metrics(folder)[: len(lines)] == lines
 
 

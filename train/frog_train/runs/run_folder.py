@@ -119,11 +119,3 @@ def progress(recipe: Recipe, steps: int, seconds: float) -> float:
     """How much of a run's budget is spent, from 0 to 1."""
     budget = recipe.train
     return min(steps / budget.steps if budget.steps else seconds / (60 * (budget.minutes or 0)), 1.0)
-
-
-def is_finished(folder: Path) -> bool:
-    state = read_state(folder)
-    return (
-        state is not None
-        and progress(read_settings(folder), state.counters.steps, state.counters.seconds) == 1
-    )

@@ -65,7 +65,7 @@ def solve(setups: Array, all_notes: Array, positions: Array, pile: int) -> None:
         notes.last_turn[pad] = best_aim(setup, notes)[1]
     # Pawns only advance, so the far pads are settled first; only two misses lead back to the same pair.
     for pads in range(2 * setup.finish - 2, -1, -1):
-        for _ in range(1 + int(math.log(1e-6) / math.log(max(setup.odds[0, setup.boxes], 1e-3)))):
+        for _ in range(1 + int(math.log(1e-6) / math.log(max(setup.probabilities[0, setup.boxes], 1e-3)))):
             for own in range(max(pads - setup.finish + 1, 0), min(pads, setup.finish - 1) + 1):
                 rival = pads - own
                 position.pawn[0], position.pawn[1] = own, rival
@@ -113,7 +113,7 @@ def best_aim(setup: Setup, notes: Notes) -> tuple[int, float]:
     for aim in range(setup.move.keep):
         mean = 0.0
         for landing in range(setup.boxes + 1):
-            mean += setup.odds[aim, landing] * notes.landing[landing]
+            mean += setup.probabilities[aim, landing] * notes.landing[landing]
         if mean > best_mean:
             best, best_mean = aim, mean
     return best, best_mean
