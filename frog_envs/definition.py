@@ -61,6 +61,8 @@ def definition_of(game: Any) -> Definition:
     if dtype_of(members["Position"])["player"].kind != "i":
         raise FrogError(f"the field player of {name} must be an int, which can also hold CHANCE and OVER")
     result = "payoff" if _has_payoffs(game, members) else "score"
+    if result == "score" and result not in members:
+        raise MissingPartError(name, "a compiled function score(setup, position, seat), or else payoff")
     wanted = (*REQUIRED, "score", result, *FOR_CHANCE, *OPTIONAL)
     functions = {each: members[each] for each in wanted if each in members}
     for each in (*REQUIRED, result, *functions):

@@ -1,11 +1,17 @@
-"""The two kinds of reward, and what an illegal action costs."""
+"""The kinds of reward, their bounds, and what an illegal action costs."""
 
+import contextlib
+import random
+import warnings
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from frog_envs.errors import FrogError, unknown
+from frog_envs.errors import FrogError, RulesError, unknown
 
 if TYPE_CHECKING:
     from frog_envs.game import Game
+
+_TIES_TRIED = 100
 
 
 def is_margin(reward: str, game: "Game | None" = None) -> bool:
@@ -42,3 +48,26 @@ def forfeit_rewards(game: "Game", offender: int, margin: bool) -> list[float]:
         return [-largest_return(game) if seat == offender else 0.0 for seat in range(game.players)]
     loss = float(game.max_score) if margin else 1.0
     return [-loss if seat == offender else loss / (game.players - 1) for seat in range(game.players)]
+
+
+def random_returns(game: "Game", games: int) -> Iterator[list[float]]:
+    """The returns of some games, always the same, in which every step is as likely as any other."""
+    rng = random.Random(0)
+    for _ in range(games):
+        state = game.new_state()
+        while not state.is_over:
+            state.play_step(rng.choice(state.legal_steps()))
+        yield state.returns()
+
+
+def warn_if_seats_always_tie(game: "Game") -> None:
+    """Partners who share a score get the return 0 whatever they play, so nothing can be learnt of them."""
+    if game.has_payoffs or game.engine.rules.is_built_in:
+        return
+    with contextlib.suppress(RulesError):  # the caller meets it too, and can say where
+        if not any(map(any, random_returns(game, _TIES_TRIED))):
+            warnings.warn(
+                f"all seats tied in each of {_TIES_TRIED} random games of {game.name}, with the return 0. "
+                "If they play together, give the game a payoff function; see docs/own_games.md",
+                stacklevel=3,
+            )

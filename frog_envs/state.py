@@ -267,11 +267,20 @@ class State:
         return np.concatenate([*views, self.game.secrets(self.positions)[0]], dtype=np.float32)
 
     def results(self, margin: bool) -> tuple[list[int], list[float]]:
-        """Each seat's score and payoff."""
+        """Each seat's score and return."""
         game = self.game
         scores, payoffs = np.empty(game.players, np.int64), np.empty(game.players)
         game.engine.kernels.results(game.engine.setups, self.positions, margin, scores, payoffs)
         return scores.tolist(), payoffs.tolist()
+
+    def standings(self) -> list[int] | list[float]:
+        """What decides who wins: each seat's payoff if the game has them, and otherwise its score."""
+        return self.returns() if self.game.has_payoffs else self.scores()
+
+    def winners(self) -> list[int]:
+        """The seats that won or shared the win; none until the game is over."""
+        standings = self.standings() if self.is_over else []
+        return [seat for seat, standing in enumerate(standings) if standing == max(standings)]
 
     def _seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.game.players - 1)

@@ -9,7 +9,7 @@ CHECKS = {
     "indexing": "no index is out of range",
     "masks": "masks, legal moves and is_legal agree",
     "chance": "chance's probabilities sum to 1",
-    "returns": "games end, with whole, steady scores in bounds",
+    "returns": "games end, with steady scores or payoffs in bounds",
     "observations": "observations are whole counts within their bounds",
     "copies": "copies and pickles are equal and independent",
     "replays": "the same steps give the same game",

@@ -20,8 +20,8 @@ def twins(game: Game, seat: int, rng: random.Random, limit: int) -> Iterator[tup
     # Secrets that often differ soon leave a rival no move that both of its hands allow.
     rate = rng.choice((1.0, 0.4, 0.15))
     for _ in range(limit):
-        # The final scores are public, so only endings that share them need look alike.
-        if one.player != other.player or (one.is_over and one.scores() != other.scores()):
+        # The final results are public, so only endings that share them need look alike.
+        if one.player != other.player or (one.is_over and one.results(False) != other.results(False)):
             return
         yield one, other
         steps = one.legal_steps(), other.legal_steps()
@@ -37,14 +37,27 @@ def twins(game: Game, seat: int, rng: random.Random, limit: int) -> Iterator[tup
 
 
 def is_secret(state: State, seat: int) -> bool:
-    return state.player == CHANCE and seat not in state.game.witnesses(state.position)
+    return not state.is_over and seat not in state.game.step_witnesses(state.position)
+
+
+def _require_one_veil(state: State, seat: int) -> None:
+    """Secret steps that are told in different ways are no secret. A move may be revealed at once."""
+    game, is_chance, told = state.game, state.player == CHANCE, set()
+    for step in state.legal_steps():
+        if not is_chance:
+            after = state.copy()
+            after.play_step(step)
+            if game.reveals(after.position, game.engine.step_names[step]):
+                continue
+        told.add(game.engine.veiled_names[step].split()[0])
+    kind = "outcome" if is_chance else "move"
+    require(len(told) <= 1, f"seat {seat} is told a secret {kind}'s first word, here one of {sorted(told)}")
 
 
 def look_alike(one: State, other: State, seat: int) -> bool:
     """Returns whether the two differed, in secrets alone."""
     if is_secret(one, seat):
-        words = sorted({name.split()[0] for name in one.legal_moves()})
-        require(len(words) == 1, f"seat {seat} is told a secret outcome's first word, here one of {words}")
+        _require_one_veil(one, seat)
     if one.steps() == other.steps():
         return False
     shown = _first_difference(one, other, seat)

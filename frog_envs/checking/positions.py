@@ -54,12 +54,15 @@ def chance(state: State) -> bool:
 def returns(state: State) -> bool:
     if not state.is_over:
         return False
-    # The engine works returns out from scores, so they sum to 0 as long as the scores hold still.
-    game, scores = state.game, state.scores()
-    require(
-        all(state.scores() == scores for _ in range(_ASKED_AGAIN)),
-        "score gives another result each time; all luck must be chance's outcomes",
-    )
+    # The engine itself holds payoffs to their bound, and works any other returns out from scores.
+    game, (scores, payoffs) = state.game, state.results(margin=False)
+    for _ in range(_ASKED_AGAIN):
+        for name, first, again in zip(
+            ("score", "payoff"), (scores, payoffs), state.results(False), strict=True
+        ):
+            require(
+                again == first, f"{name} gives another result each time; all luck must be chance's outcomes"
+            )
     require(
         min(scores) >= 0 and max(scores) <= game.max_score,
         f"the scores {scores} are not all from 0 to max_score, {game.max_score}",
@@ -88,7 +91,7 @@ def copies(state: State) -> bool:
     twin = copy.deepcopy(state)
     twin.legal_steps(), twin.global_state(), twin.scores()
     changed = differences(twin.positions, state.positions)
-    require(not changed, f"observe, is_legal, weight or score changes the position's {changed}")
+    require(not changed, f"observe, is_legal, weight, score or payoff changes the position's {changed}")
     return True
 
 

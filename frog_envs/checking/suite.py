@@ -24,6 +24,7 @@ from frog_envs.errors import RulesError, shown, whole_number
 from frog_envs.game import Game
 from frog_envs.histories import dealt
 from frog_envs.registry import as_game
+from frog_envs.rewards import warn_if_seats_always_tie
 from frog_envs.state import State
 
 GAMES_PLAYED = 100
@@ -52,9 +53,11 @@ def check(game: Game | str, *, games: int = GAMES_PLAYED, seed: int = 0) -> Chec
         CheckError: With the shortest game found that fails each check.
     """
     games, seed = whole_number("games", games, 1), whole_number("seed", seed, 0)
-    report = _Suite(as_game(game), seed).run(games)
+    suite = _Suite(as_game(game), seed)
+    report = suite.run(games)
     if report.faults:
         raise CheckError(report)
+    warn_if_seats_always_tie(suite.game)
     return report
 
 
@@ -200,6 +203,7 @@ class _Suite:
         if state is not None:
             calls = [("observe", seat, seen) for seat in range(game.players)]
             calls += [("score", seat) for seat in range(game.players)]
+            calls += [("payoff", seat) for seat in range(game.players) if state.is_over]
             if state.player >= 0:
                 calls += [("legal_moves", np.zeros(engine.num_moves, np.int64))]
                 calls += [("mark_legal", np.zeros(game.num_actions, np.int8))]

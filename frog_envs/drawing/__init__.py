@@ -17,6 +17,8 @@ class Drawable(Protocol):
 
     def scores(self) -> list[int]: ...
 
+    def winners(self) -> list[int]: ...
+
 
 def draw(
     state: Drawable, viewer: int | None, recent: Sequence[str], names: Sequence[str] = (), front: int = 0
@@ -31,6 +33,7 @@ def draw(
         names=names or [f"player_{seat}" for seat in range(game.players)],
         scores=state.scores(),
         recent=recent,
+        winners=state.winners(),
     )
     return svg.document(
         WIDTH,

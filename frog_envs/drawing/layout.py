@@ -33,6 +33,7 @@ class Scene(NamedTuple):
     names: Sequence[str]
     scores: Sequence[int]  # secrets included
     recent: Sequence[str]  # the history, or at least its last move and all after it; secrets included
+    winners: Sequence[int] = ()  # none until the game is over
 
     @property
     def is_over(self) -> bool:
@@ -58,7 +59,7 @@ def pond(*children: str) -> str:
 
 def panels(scene: Scene, holding_of: Callable[[Scene, int], Holding]) -> list[str]:
     players = len(scene.names)
-    width = (WIDTH - _MARGIN) / (players - 1) - _MARGIN
+    width = (WIDTH - _MARGIN) / max(players - 1, 1) - _MARGIN
     drawn = [_front_panel(scene, holding_of(scene, scene.front))]
     for place in range(players - 1):
         seat = (scene.front + 1 + place) % players
@@ -89,6 +90,14 @@ def _back_panel(scene: Scene, seat: int, holding: Holding, width: float) -> str:
             _name(68, 38, scene.names[seat], 226, 21, lines=2),
             text(18, 84, holding.note, 19, art.FAINT_INK, "start"),
             _row(holding, 290, height / 2, width - 304, 0.8),
+        )
+    if width < WIDTH / 4:
+        return group(
+            _frame(scene, seat, width, height),
+            at(22, 22, holding.badge, scale=0.8),
+            _name(6, 50, scene.names[seat], width - 12, _SMALLEST_TEXT, lines=1),
+            _name(6, 66, holding.note, width - 12, _SMALLEST_TEXT, lines=1),
+            _row(holding, 4, 93, width - 8, 0.34),
         )
     return group(
         _frame(scene, seat, width, height),
@@ -126,7 +135,7 @@ def _ems(words: str) -> float:
 
 def _frame(scene: Scene, seat: int, width: float, height: float) -> str:
     """A panel's background: outlined for the seat to move, and crowned for the best at the end."""
-    leads = scene.is_over and scene.scores[seat] == max(scene.scores)
+    leads = seat in scene.winners
     edge, thickness = (art.INK, 4) if scene.position.player == seat else ("#d8d1bb", 1.5)
     crown = at(width - 20, 5, shape(_CROWN, art.GOLD, stroke="#755400", stroke_width=2), turn=14)
     panel = rect(

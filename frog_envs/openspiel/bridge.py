@@ -1,15 +1,18 @@
 """A game as an OpenSpiel Python game. Actions are the environments' actions."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from frog_envs.engine.structs import CHANCE, MAX_PLAYERS, OVER
+from frog_envs.engine.structs import CHANCE, OVER
 from frog_envs.errors import FrogError, IllegalMoveError, import_extra
 from frog_envs.game import Game, require_game
 from frog_envs.openspiel.parameters import parameters_of, rules_from
+from frog_envs.openspiel.utilities import player_counts, utility_of
 from frog_envs.registry import GAMES, game_class
+from frog_envs.rewards import return_range
 from frog_envs.state import State
 from frog_envs.worlds.resampling import resampled
 
@@ -38,16 +41,18 @@ class SpielGame(pyspiel.Game):
 
     def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         self.frog_game = game = self._class(rules_from(params or {}))
+        least, most = return_range(game)
         info = pyspiel.GameInfo(
             num_distinct_actions=game.num_actions,
             max_chance_outcomes=len(game.engine.step_names) - game.engine.num_moves,
             num_players=game.players,
-            min_utility=-1 / (game.players - 1),
-            max_utility=1.0,
-            utility_sum=0.0,
+            min_utility=least,
+            max_utility=most,
+            utility_sum=utility_of(game).total,
             max_game_length=min(int(game.max_length), 2**31 - 1),
         )
-        super().__init__(_registered(type(game)), info, parameters_of(game))
+        _registered(type(game))
+        super().__init__(_game_type(game), info, parameters_of(game))
 
     def new_initial_state(self) -> "SpielState":
         return SpielState(self)
@@ -75,7 +80,11 @@ class SpielState(pyspiel.State):
         return self.frog_state.player == OVER
 
     def returns(self) -> list[float]:
-        return self.frog_state.returns()
+        state, returns = self.frog_state, self.frog_state.returns()
+        if state.is_over and state.game.has_payoffs and not (utility := utility_of(state.game)).fits(returns):
+            problem = f"random games showed {state.game.name} as {utility.kind}, which some payoffs are not"
+            warnings.warn(f"{problem}; do not trust algorithms that rely on it", stacklevel=2)
+        return returns
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         weights, first = self.frog_state.chance_weights(), self.frog_state.game.engine.num_moves
@@ -150,17 +159,17 @@ def _registered(game_class: type[Game]) -> Any:
 
 
 def _game_type(game: Game) -> Any:
-    kinds = pyspiel.GameType
+    kinds, counts = pyspiel.GameType, player_counts(type(game))
     return kinds(
         short_name=f"python_{game.id if game.version else game.name}",
         long_name=game.title,
         dynamics=kinds.Dynamics.SEQUENTIAL,
         chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
         information=kinds.Information.IMPERFECT_INFORMATION,
-        utility=kinds.Utility.ZERO_SUM,
+        utility=getattr(kinds.Utility, utility_of(game).kind),
         reward_model=kinds.RewardModel.TERMINAL,
-        max_num_players=MAX_PLAYERS,
-        min_num_players=2,
+        max_num_players=max(counts),
+        min_num_players=min(counts),
         provides_information_state_string=True,
         provides_information_state_tensor=False,
         provides_observation_string=True,

@@ -9,6 +9,7 @@ from frog_envs import State
 class Step(NamedTuple):
     name: str
     witnesses: frozenset[int]
+    veiled: str = "?"  # what the other seats are told
 
     def seen_by(self, viewer: int | None) -> bool:
         return viewer is None or viewer in self.witnesses
@@ -22,6 +23,7 @@ class Frame:
     mover: int | None  # None for a deal
     steps: list[Step] = field(default_factory=list)
     tied: bool = False  # the state is the end of a deal that is played again
+    revealed: list[tuple[int, Step]] = field(default_factory=list)  # earlier secret moves, each with its seat
 
 
 def snapshot(state: State) -> State:

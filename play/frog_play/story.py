@@ -7,6 +7,7 @@ from frog_envs import CHANCE, Game, State
 from frog_envs.drawing import draw
 from frog_envs.errors import MissingPartError
 from frog_envs.printing import printable
+from frog_envs.prompts import tidy_name
 from frog_envs.records import Record
 from frog_play.frames import Frame, Step, snapshot
 from frog_play.guides import guide_for, listed
@@ -30,6 +31,7 @@ class Story:
         self.people = [seat for seat, name in enumerate(players) if name == HUMAN]
         self.state = game.new_state()
         self.frames = [Frame(snapshot(self.state), None)]
+        self._secret_moves: list[tuple[int, Frame, int]] = []  # each one's seat, frame and place in that
 
     @classmethod
     def of(cls, record: Record, names: Sequence[str] = ()) -> Self:
@@ -43,19 +45,41 @@ class Story:
         game, before = self.game, snapshot(self.state)
         self.state.play(name)
         if before.player == CHANCE:
-            witnesses = game.witnesses(before.position)
             if self.frames[-1].tied:
                 self.frames.append(Frame(before, None))
-        else:
-            witnesses = set(range(game.players))
-            if name not in self.guide.quiet_moves:
-                self.frames.append(Frame(before, before.player))
+        elif name not in self.guide.quiet_moves:
+            self.frames.append(Frame(before, before.player))
         frame, tied = self.frames[-1], self.guide.tied_table(before, name, self.state)
-        frame.steps.append(Step(name, frozenset(witnesses)))
+        witnesses = frozenset(game.step_witnesses(before.position))
+        if before.player != CHANCE and len(witnesses) < game.players:
+            self._secret_moves.append((before.player, frame, len(frame.steps)))
+        frame.steps.append(
+            Step(name, witnesses, game.engine.veiled_names[game.engine.step_of[tidy_name(name)]])
+        )
         frame.state, frame.tied = tied or snapshot(self.state), tied is not None
+        self._reveal()
+
+    def _reveal(self) -> None:
+        """A frame never tells what came to be known after it: the one that reveals a move tells it again."""
+        game, last, kept = self.game, self.frames[-1], []
+        for seat, frame, place in self._secret_moves:
+            step = frame.steps[place]
+            if not game.reveals(self.state.position, step.name):
+                kept.append((seat, frame, place))
+            elif frame is last:
+                frame.steps[place] = step._replace(witnesses=frozenset(range(game.players)))
+            else:
+                last.revealed.append((seat, step))
+        self._secret_moves = kept
 
     def told(self, index: int, viewer: int | None) -> str:
-        return self.guide.narrate(self.frames[index], self.names, viewer)
+        frame = self.frames[index]
+        news = [
+            f"{self.names[seat]} had played {step.name}."
+            for seat, step in frame.revealed
+            if not step.seen_by(viewer)
+        ]
+        return " ".join([self.guide.narrate(frame, self.names, viewer), *news])
 
     def drawn(self, index: int, viewer: int | None, front: int = 0) -> str:
         frame = self.frames[index]
@@ -78,18 +102,15 @@ class Story:
 
 
 def result_of(state: State, names: Sequence[str], name_and_score: str = "{} {}") -> str:
-    """Who won, with the scores, or that the game is unfinished."""
+    """Who won, with the scores or payoffs, or that the game is unfinished."""
     if not state.is_over:
         return "The game is unfinished."
-    winners = [names[seat] for seat in winners_of(state)]
+    if state.game.has_payoffs:  # whoever has the highest need not have beaten anybody
+        payoffs = (f"{payoff + 0.0:+.10g}" for payoff in state.returns())
+        return f"Payoffs: {', '.join(map(name_and_score.format, names, payoffs))}."
+    winners = [names[seat] for seat in state.winners()]
     tally = ", ".join(map(name_and_score.format, names, state.scores()))
     return f"{listed(winners)} {'won' if len(winners) == 1 else 'shared the win'}. Scores: {tally}."
-
-
-def winners_of(state: State) -> list[int]:
-    """The seats that won or shared the win; none until the game is over."""
-    scores = state.scores()
-    return [seat for seat, score in enumerate(scores) if state.is_over and score == max(scores)]
 
 
 def require_drawing(game: Game, needed_by: str) -> None:

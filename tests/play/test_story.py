@@ -75,3 +75,21 @@ def test_a_hint_from_a_network_with_memory_follows_the_seats_earlier_turns(monke
     monkeypatch.setattr(frog_agents, "load", lambda *_: agent)
     state, adviser = Record(game, ["A", "B"], ["aim 1", "miss"] * 6).replay(), hints.Adviser(game, ["./mine"])
     assert [adviser.hint(state).value for _ in range(2)] == pytest.approx([0.3, 0.3])
+
+
+def test_a_secret_move_is_told_only_from_the_frame_that_reveals_it(goofspiel):
+    moves = ["prize 2", "bid 1", "bid 3", "won by 1", "prize 1", "bid 2"]
+    story = Story.of(Record(goofspiel, ["A", "B"], moves))
+    assert [story.told(index, 1) for index in (1, 2, 3)] == [
+        "A played bid ?.",
+        "B played bid 3. Chance: won by 1, prize 1. A had played bid 1.",
+        "A played bid ?.",
+    ]
+    assert story.told(2, 0) == story.told(2, None) == "B played bid 3. Chance: won by 1, prize 1."
+    closed = Story.of(Record(goofspiel.with_rules(open_bids=False), ["A", "B"], moves))
+    assert closed.told(2, 0) == "B played bid ?. Chance: won by 1, prize 1."
+
+
+def test_a_game_with_payoffs_ends_with_them(kuhn_poker):
+    story = Story.of(Record(kuhn_poker, ["A", "B"], ["deal jack", "deal king", "bet", "bet"]))
+    assert story.result() == "Payoffs: A -2, B +2."

@@ -63,7 +63,7 @@ class Guide:
 
     def narrate(self, frame: Frame, names: Sequence[str], viewer: int | None) -> str:
         """What happened in `frame`, as far as the seat `viewer` may know. None knows everything."""
-        told = [step.name if step.seen_by(viewer) else f"{step.name.split()[0]} ?" for step in frame.steps]
+        told = [step.name if step.seen_by(viewer) else step.veiled for step in frame.steps]
         opening = "The game begins." if frame.mover is None else f"{names[frame.mover]} played {told.pop(0)}."
         return f"{opening} Chance: {', '.join(told)}." if told else opening
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from frog_envs import FrogError
 from frog_envs.printing import printable
 from frog_envs.records import Record, numbered_lines, pick_record
-from frog_play.story import LONGEST_NAME, require_drawing, winners_of
+from frog_play.story import LONGEST_NAME, require_drawing
 
 MAX_REPLAY_MOVES = 10_000
 GAMES_A_PAGE, MOST_AGENTS = 50, 200
@@ -102,7 +102,7 @@ class RecordFile:
                 record = self.record(number)
                 state, players = record.replay(), [printable(name, LONGEST_NAME) for name in record.players]
                 summary |= {"title": record.game.title, "players": players}
-                summary |= {"scores": state.scores(), "winners": winners_of(state)}
+                summary |= {"scores": state.standings(), "winners": state.winners()}
             except FrogError as error:
                 summary["problem"] = printable(str(error).removeprefix(f"{self.name}, "), 200)
             self._summaries[number] = summary

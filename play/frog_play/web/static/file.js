@@ -75,7 +75,7 @@ function row({ number, id, title, players, scores, winners, problem }, filter, i
   const label = make("b", {}, String(number));
   if (problem) return make("li", {}, make("div", { className: "damaged" }, label, make("span", {}, problem)));
   const seats = players.map((name, seat) =>
-    make("span", { className: winners.includes(seat) ? "winner" : "" }, name, make("b", { title: "Score" }, String(scores[seat]))),
+    make("span", { className: winners.includes(seat) ? "winner" : "" }, name, make("b", { title: "Score or payoff" }, String(Number(scores[seat].toPrecision(10))))),
   );
   const result = winners.length > 1 ? "shared" : winners.length ? `seat ${winners[0]} won` : "unfinished";
   const parts = [label, make("span", { className: "seats" }, ...seats), make("small", {}, `${title}, ${result}`)];

@@ -4,7 +4,7 @@ import { byId, make, setOptions, setParagraphs } from "./dom.js";
 import { withProgress } from "./progress.js";
 
 const [WATCH, PERSON] = ["watch", "you"];
-const ORDINALS = ["first", "second", "third", "fourth"];
+const ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"];
 
 export class Menu {
   #setups;
