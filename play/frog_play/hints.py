@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 import frog_agents
 from frog_agents.core.agent import uses_history
 from frog_agents.core.game_agents import agents_of
+from frog_agents.luck.estimates import as_win_chance
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import Game, State
 from frog_envs.engine.structs import Array
@@ -58,13 +58,9 @@ class Adviser:
         game = self._game
         trained = [spec for spec in map(AgentSpec.parse, self._opponents) if spec.uses_policy]
         trained.sort(key=lambda spec: not spec.paths)  # the user's own first
-        fallback = (
-            "pretrained"
-            if has_pretrained(game)
-            else SEARCHER
-            if agents_of(game).belief
-            else agents_of(game).best_script
-        )
+        fallback = SEARCHER if agents_of(game).belief else agents_of(game).best_script
+        if has_pretrained(game):
+            fallback = "pretrained"
         if not (trained or fallback):
             part = "a function deal_secrets or a script"
             raise MissingPartError(game.name, part, "a hint needs unless the opponent is a trained agent")
@@ -79,11 +75,6 @@ def _earlier_turns(state: State) -> Iterator[dict[str, Array]]:
         if replay.player == state.player:
             yield replay.observe(state.player)
         replay.play_step(step)
-
-
-def as_win_chance(returns: ArrayLike, players: int) -> Array:
-    """The share of the win that an expected return stands for."""
-    return np.clip((np.asarray(returns, float) * (players - 1) + 1) / players, 0, 1)
 
 
 def value_in_words(value: float, players: int) -> str:

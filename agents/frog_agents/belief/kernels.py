@@ -3,11 +3,13 @@
 from typing import Any
 
 from frog_agents.core.interface import Belief
-from frog_envs.engine.compiler import compiled
+from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator
 from frog_envs.engine.structs import Array, clear
 
 belief: Belief = globals()["belief"]
+
+TRIES_TO_DEAL = 50
 
 
 @compiled
@@ -35,3 +37,20 @@ def deal_secrets(setups: Array, observations: Array, positions: Array, generator
     each = positions.size // len(observations)
     for row in range(positions.size):
         belief.deal_secrets(setups[0], observations[row // each], positions[row], generators[row])
+
+
+@compiled_apart
+def imagine(
+    setup: Any, observation: Array, beliefs: Array, fraction: float, world: Any, generator: Generator
+) -> None:
+    """Deal a world of the class that lies at `fraction` of a network's beliefs, or of any if it has none."""
+    wanted = 0
+    for world_class in range(beliefs.size - 1):
+        fraction -= beliefs[world_class]
+        wanted += fraction >= 0
+    for _ in range(TRIES_TO_DEAL):
+        clear(world)
+        belief.recall(setup, observation, world, generator)
+        belief.deal_secrets(setup, observation, world, generator)
+        if beliefs.size < 2 or belief.class_of(setup, world, world.player) == wanted:
+            return

@@ -24,7 +24,7 @@ class Belief(Protocol):
         """Whether nothing of the earlier position matters any more."""
 
     def class_of(self, setup: Any, position: Any, seat: int) -> int:
-        """The column of a seat's guesses that is true of the position."""
+        """The position's class among those that look alike to a seat: a column of `Opinion.beliefs`."""
 
 
 class Script(Protocol):

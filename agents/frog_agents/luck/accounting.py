@@ -4,12 +4,12 @@ import numpy as np
 
 from frog_agents.core.steps import after, joined, outcome_probabilities, take
 from frog_agents.luck.store import value_function
-from frog_agents.luck.values import ValueFunction
+from frog_agents.luck.values import ValueFunction, WinChances
 from frog_envs import FrogError, State
 from frog_envs.engine.structs import CHANCE, Array
 
 
-def step_luck(values: ValueFunction, positions: Array, probabilities: Array, choices: Array) -> Array:
+def step_luck(values: WinChances, positions: Array, probabilities: Array, choices: Array) -> Array:
     """Each seat's luck in one step from each position, where `choices` were drawn from `probabilities`."""
     surprises = -probabilities.astype(np.float64)
     surprises[np.arange(len(choices)), choices] += 1
@@ -20,7 +20,7 @@ def step_luck(values: ValueFunction, positions: Array, probabilities: Array, cho
     return luck
 
 
-def chance_luck(values: ValueFunction, positions: Array, outcomes: Array) -> Array:
+def chance_luck(values: WinChances, positions: Array, outcomes: Array) -> Array:
     """`step_luck` at chance steps."""
     return step_luck(values, positions, outcome_probabilities(values.game, positions), outcomes)
 
@@ -53,8 +53,13 @@ def luck_of(state: State, values: ValueFunction | None = None) -> Array:
     values = values or value_function(game)
     if values.game != game:
         raise FrogError(f"that value function is for {values.game!r}, not {game!r}")
-    positions, steps = positions_of(state)[:-1], np.array(state.steps(), np.int64)
-    at_chance, luck = positions["player"] == CHANCE, np.zeros((len(steps), game.players))
-    outcomes = steps[at_chance] - game.engine.num_moves
+    return luck_along(values, positions_of(state), state.steps())
+
+
+def luck_along(values: WinChances, positions: Array, steps: list[int]) -> Array:
+    """`luck_of` for a history whose positions are at hand."""
+    at_chance = np.flatnonzero(positions["player"][: len(steps)] == CHANCE)
+    outcomes = np.array(steps, np.int64)[at_chance] - values.game.engine.num_moves
+    luck = np.zeros((len(steps), values.game.players))
     luck[at_chance] = chance_luck(values, take(positions, at_chance), outcomes)
     return luck

@@ -1,6 +1,7 @@
 """Each seat's chance to win from a whole position."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -10,6 +11,15 @@ from frog_agents.luck.network import Layers, forward
 from frog_envs import Game
 from frog_envs.engine.structs import OVER, Array
 from frog_pickles import portable
+
+
+class WinChances(Protocol):
+    """What luck is measured with: a fitted `ValueFunction`, or a trained agent's `AgentEstimates`."""
+
+    @property
+    def game(self) -> Game: ...
+
+    def win_chances(self, positions: Array) -> Array: ...
 
 
 @portable

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from frog_agents.belief.recalling import recalled
+from frog_agents.belief import recalling
 from frog_agents.core.game_agents import kernels_for, require_parts
 from frog_agents.inference.compiled import Opinion, in_threads
 from frog_agents.networks.agent import Policy, PolicyAgent
-from frog_agents.search.table import MAX_STEPS, Edge, Node
+from frog_agents.search.tree import EMPTY, MAX_STEPS, Edge, Node, Questions, Roots, Tree
 from frog_envs import Game
 from frog_envs.engine.structs import Array, dtype_of, new_structs
 from frog_envs.engine.threads import limited_to
@@ -18,7 +18,6 @@ from frog_envs.engine.threads import limited_to
 if TYPE_CHECKING:
     from frog_agents.networks.network import Network
 
-KERNELS = "frog_agents.search.guided_kernels"
 MAX_NODES = 2**17  # in all the searches that one thread has in hand
 USUAL_ACTIONS = 32
 COMPILED_ROWS_AT_ONCE = 16  # enough to hide the cost of Python's calls
@@ -45,50 +44,51 @@ class SearchAgent(PolicyAgent):
         return votes / VOTES, super().assess(observation)[1]
 
     def _choose(self, observations: Array, masks: Array) -> Array:
-        return self._search(observations, masks, self.policy.opinion(observations, masks, rng=self._rng))
+        opinion = self.policy.opinion(observations, masks, rng=self._rng)
+        positions = np.repeat(recalling.recalled(self.game, observations)[:, None], 2, axis=1)
+        return self._search(positions, observations, masks, opinion)
 
-    def _search(self, observations: Array, masks: Array, opinion: Opinion) -> Array:
-        searches = new_structs(kernels_for(self.game, KERNELS).Search, len(masks))
+    @property
+    def _kernels(self) -> Any:
+        return kernels_for(self.game, "frog_agents.search.guided_kernels", worlds=recalling.KERNELS)
+
+    def _search(self, positions: Array, observations: Array, masks: Array, opinion: Opinion) -> Array:
+        """`positions` has a row for each search, as the kernels' `KNOWN` explains."""
+        searches = new_structs(self._kernels.Search, len(masks))
         searches["seed"], searches["rivals_learn"] = self._row_seeds(len(masks)), self.rivals_learn
         searches["simulations"] = self.simulations
-        positions = np.repeat(recalled(self.game, observations)[:, None], 2, axis=1)
         arrays = (searches, positions, observations, masks, *opinion)
         if network := self.policy.compiled():
-            in_threads(
-                partial(self._run, network.opinion, COMPILED_ROWS_AT_ONCE),
-                len(masks) * self.simulations // SIMULATIONS_PER_THREAD,
-                *arrays,
-            )
+            threads = len(masks) * self.simulations // SIMULATIONS_PER_THREAD
+            in_threads(partial(self._run, network.opinion, COMPILED_ROWS_AT_ONCE), threads, *arrays)
         else:
             self._run(partial(self.policy.opinion, rng=self._rng), len(masks), *arrays)
         return searches["action"].copy()
 
-    def _run(self, ask: Ask, at_once: int, searches: Array, positions: Array, *roots: Array) -> None:
-        game, kernels = self.game, kernels_for(self.game, KERNELS)
+    def _run(self, ask: Ask, at_once: int, *arrays: Array) -> None:
+        game, kernels, world_classes = self.game, self._kernels, Opinion(*arrays[4:]).beliefs.shape[1]
         # The room depends on the simulations alone, so that the other rows never change a move.
         room = min(int(self.simulations * kernels.MOST_EFFORT * game.players), MAX_NODES) + 2 * MAX_STEPS
         edge_room = room * min(game.num_actions, USUAL_ACTIONS) + 2 * MAX_STEPS * game.num_actions
-        at_once = max(min(at_once, len(searches), MAX_NODES // room), 1)
-        nodes, edges = (
+        at_once = max(min(at_once, len(arrays[0]), MAX_NODES // room), 1)
+        trees = Tree(
             np.empty((at_once, room), dtype_of(Node)),
             np.empty((at_once, edge_room), dtype_of(Edge)),
+            np.empty((at_once, 2 << room.bit_length()), np.int32),
+            np.empty((at_once, room, world_classes), np.float32),
         )
-        for first in range(0, len(searches), at_once):
-            part = slice(first, first + at_once)
-            views, masks, *answers = (each[part] for each in roots)
-            opinion = Opinion(*answers)
-            slots = np.zeros((len(views), 2 << room.bit_length()), np.int32)
-            rows, seen, masks = np.arange(len(views)), views.copy(), masks.copy()
-            state = (game.engine.setups, searches[part], positions[part], nodes, edges, slots)
-            advance = partial(
-                kernels.advance, *state, _factors(game.observation_size), views, rows, seen, masks
-            )
+        setups, factors = game.engine.setups, _factors(game.observation_size)
+        for first in range(0, len(arrays[0]), at_once):
+            searches, positions, seen, masks, *answers = (each[first : first + at_once] for each in arrays)
+            roots, opinion = Roots(searches, positions, seen), Opinion(*answers)
+            asked = Questions(np.arange(len(seen)), seen.copy(), masks.copy())
+            trees.slots[:] = EMPTY
             with limited_to(1):
-                while waiting := advance(*opinion[:4]):
-                    opinion = ask(seen[:waiting], masks[:waiting])
-                    self._correct(opinion, masks[:waiting], positions[part], rows[:waiting])
+                while waiting := kernels.advance(setups, roots, trees, factors, asked, opinion):
+                    opinion = ask(asked.observations[:waiting], asked.masks[:waiting])
+                    self._correct(opinion, asked, positions)
 
-    def _correct(self, opinion: Opinion, masks: Array, positions: Array, rows: Array) -> None:
+    def _correct(self, opinion: Opinion, asked: Questions, positions: Array) -> None:
         """A subclass that knows its rivals better may change what the network expects of them."""
 
 

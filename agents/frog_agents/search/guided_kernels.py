@@ -10,11 +10,14 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 
 from frog_agents.core.interface import Belief
-from frog_agents.search.table import (
+from frog_agents.inference.compiled import Opinion
+from frog_agents.search.tree import (
     EMPTY,
     MAX_STEPS,
     ROOT,
-    Table,
+    Questions,
+    Roots,
+    Tree,
     best_edge,
     key_of,
     sampled_edge,
@@ -25,11 +28,12 @@ from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, uniform
 from frog_envs.engine.interface import Rules
 from frog_envs.engine.limits import require_sound
-from frog_envs.engine.structs import OVER, Array, clear
+from frog_envs.engine.structs import OVER, Array
 
 rules: Rules = globals()["rules"]
 kernels: Any = globals()["kernels"]
 belief: Belief = globals()["belief"]
+worlds: Any = globals()["worlds"]
 
 MAX_CANDIDATES = 64
 SIMULATIONS_PER_CANDIDATE = 16
@@ -41,16 +45,15 @@ PRIOR_VISITS = 2  # what a rating is worth below the root
 EXPLORATION = 0.4
 MEETINGS_BEFORE_LEARNING, SHARE_FOR_RIVALS = 4, 0.5
 GOLDEN_RATIO = 0.6180339887498949  # its multiples spread evenly, however many are taken
-TRIES_TO_DEAL = 50
-KNOWN, WORLD = range(2)  # a search's positions: what its seat knows, and the simulation's
+# A search's positions: what its seat knows, the simulation's, and from then on any worlds given for its root.
+KNOWN, WORLD, GIVEN = range(3)
 
 
 class Search(Protocol):
-    luck: Generator
+    generator: Generator
     seed: Annotated[np.uint64, np.uint64]
     simulations: int
     rivals_learn: bool
-    deals: int  # the guesses of each node
     nodes: int
     spent: float  # in simulations
     # The root's edges that are still in the running, the best first. In a round, each has one simulation.
@@ -70,32 +73,22 @@ class Search(Protocol):
     action: int  # the search's result
 
 
-@compiled_apart
-def imagine(setup: Any, search: Search, node: Any, observation: Array, positions: Array, count: int) -> None:
-    """Deal the `count`th world for a node's seat. The secrets come as often as the network guesses."""
-    left, wanted = (count * GOLDEN_RATIO + (search.seed >> np.uint64(44)) * 2.0**-20) % 1, 0
-    for deal in range(search.deals - 1):
-        left -= node.guesses[deal]
-        wanted += left >= 0
-    world = positions[WORLD]
-    for _ in range(TRIES_TO_DEAL):
-        clear(world)
-        belief.recall(setup, observation, world, search.luck)
-        belief.deal_secrets(setup, observation, world, search.luck)
-        if search.deals < 2 or belief.class_of(setup, world, world.player) == wanted:
-            return
+@compiled
+def spread(search: Search, count: int) -> float:
+    """The `count`th of a search's fractions, which cover [0, 1) more evenly than random ones would."""
+    return (count * GOLDEN_RATIO + (search.seed >> np.uint64(44)) * 2.0**-20) % 1
 
 
 @compiled_apart
 def play(setup: Any, search: Search, positions: Array, action: int) -> None:
-    world = positions[WORLD]
+    world, generator = positions[WORLD], search.generator
     rules.play_move(setup, world, rules.move_of(setup, world, action))
-    luck = search.luck.state
+    before = generator.state
     if belief.has_begun_again(positions[KNOWN], world):
-        search.luck.state = search.seed  # one deal stands for every rematch, so that it is rated once
-    kernels.resolve_chance(setup, world, search.luck)
+        generator.state = search.seed  # one deal stands for every new start, so that it is rated once
+    kernels.resolve_chance(setup, world, generator)
     if belief.has_begun_again(positions[KNOWN], world):
-        search.luck.state = luck
+        generator.state = before
 
 
 @compiled_apart
@@ -112,11 +105,11 @@ def rank(search: Search, edges: Array) -> None:
 
 
 @compiled
-def choose_candidates(search: Search, table: Table) -> None:
+def choose_candidates(search: Search, tree: Tree) -> None:
     most = min(max(search.simulations // SIMULATIONS_PER_CANDIDATE, 2), MAX_CANDIDATES - 1)
-    for edge in range(table.nodes[ROOT].stop):
+    for edge in range(tree.nodes[ROOT].stop):
         search.candidates[search.left], search.left = edge, search.left + 1
-        rank(search, table.edges)
+        rank(search, tree.edges)
         search.left = min(search.left, most)
     search.width = search.left
 
@@ -136,24 +129,24 @@ def end_round(search: Search, edges: Array) -> None:
 
 
 @compiled_apart
-def learn(search: Search, table: Table, result: float) -> None:
+def learn(search: Search, tree: Tree, result: float) -> None:
     """Correct each edge on the path towards the best estimate at its seat's next turn, or the result."""
     search.is_repeat = True  # unless it reaches the root, the candidate still needs its simulation
     while search.depth > 0:
         search.depth -= 1
-        index, edge = search.path[search.depth, 0], table.edges[search.path[search.depth, 1]]
-        node, surprise = table.nodes[index], result - edge.estimate
+        index, edge = search.path[search.depth, 0], tree.edges[search.path[search.depth, 1]]
+        node, surprise = tree.nodes[index], result - edge.estimate
         edge.visits += 1
         node.visits += 1
         # Later simulations weigh more, since they rest on better estimates.
         edge.estimate += surprise * 1.5 / (edge.visits + 0.5 + PRIOR_VISITS * (index != ROOT))
-        result = table.edges[best_edge(table.edges, node, 0.0)].estimate
+        result = tree.edges[best_edge(tree.edges, node, 0.0)].estimate
         if index == ROOT:
             search.surprises[0] += surprise
             search.surprises[1] += surprise * surprise
             search.is_repeat, search.turn = False, search.turn + 1
     if search.turn == search.left:
-        end_round(search, table.edges)
+        end_round(search, tree.edges)
 
 
 @compiled
@@ -174,7 +167,7 @@ def only_action(mask: Array) -> int:
 
 @compiled_apart
 def simulate(
-    setup: Any, search: Search, table: Table, positions: Array, factors: Array, seen: Array, mask: Array
+    setup: Any, search: Search, tree: Tree, positions: Array, factors: Array, seen: Array, mask: Array
 ) -> float:
     """Go on with a simulation. Returns its learner's result, or NaN if it waits for the network."""
     world, length = positions[WORLD], 0
@@ -185,33 +178,34 @@ def simulate(
         kernels.write_view(setup, world, seat, seen, mask)
         action = only_action(mask)
         if action < 0:
-            index = int(table.slots[slot_of(table, key_of(seen, seat, factors))])
+            index = int(tree.slots[slot_of(tree, key_of(seen, seat, factors))])
             if index == EMPTY:
                 return math.nan
-            node, fraction = table.nodes[index], uniform(search.luck)
+            node, fraction = tree.nodes[index], uniform(search.generator)
             node.met += 1
             search.steps += 1
-            is_rematch = belief.has_begun_again(positions[KNOWN], world)
+            is_new_start = belief.has_begun_again(positions[KNOWN], world)
             is_due = node.visits < (node.met - MEETINGS_BEFORE_LEARNING) * SHARE_FOR_RIVALS
             if (
                 seat != search.learner
                 and search.rivals_learn
                 and is_due
-                and not (search.is_repeat or is_rematch)
+                and not (search.is_repeat or is_new_start)
             ):
                 # It must learn in worlds of its own imagining, or it would come to know the others' secrets.
                 search.learner, search.depth = seat, 0
-                imagine(setup, search, node, seen, positions, int(node.visits))
+                fraction = spread(search, int(node.visits))
+                worlds.imagine(setup, seen, tree.beliefs[index], fraction, world, search.generator)
             if seat == search.learner:
-                if node.met == 1 or is_rematch:
-                    return table.edges[best_edge(table.edges, node, 0.0)].estimate
-                edge = best_edge(table.edges, node, EXPLORATION)
+                if node.met == 1 or is_new_start:
+                    return tree.edges[best_edge(tree.edges, node, 0.0)].estimate
+                edge = best_edge(tree.edges, node, EXPLORATION)
                 note(search, index, edge)
             elif node.visits:
-                edge = best_edge(table.edges, node, 0.0)
+                edge = best_edge(tree.edges, node, 0.0)
             else:
-                edge = sampled_edge(table.edges, node, fraction)
-            action = int(table.edges[edge].action)
+                edge = sampled_edge(tree.edges, node, fraction)
+            action = int(tree.edges[edge].action)
         if not kernels.allows(setup, world, action):  # the caller's mask was too wide, or two keys are equal
             return -1.0
         play(setup, search, positions, action)
@@ -219,71 +213,62 @@ def simulate(
 
 
 @compiled
-def begin_simulation(setup: Any, search: Search, table: Table, root_view: Array, positions: Array) -> None:
+def begin_simulation(setup: Any, search: Search, tree: Tree, root_view: Array, positions: Array) -> None:
     # A round's candidates all meet the same world and luck, which makes their results comparable.
-    search.luck.state = search.seed ^ np.uint64(search.rounds + 1) << np.uint64(32)
-    imagine(setup, search, table.nodes[ROOT], root_view, positions, search.rounds)
+    search.generator.state = search.seed ^ np.uint64(search.rounds + 1) << np.uint64(32)
+    fraction = spread(search, search.rounds)
+    if positions.size > GIVEN:
+        positions[WORLD] = positions[GIVEN + int(fraction * (positions.size - GIVEN))]
+    else:
+        worlds.imagine(setup, root_view, tree.beliefs[ROOT], fraction, positions[WORLD], search.generator)
     search.learner, search.steps = positions[KNOWN].player, 0
     search.spent += COST_OF_A_WALK
     note(search, ROOT, search.candidates[search.turn])
-    action = int(table.edges[search.candidates[search.turn]].action)
+    action = int(tree.edges[search.candidates[search.turn]].action)
     if kernels.allows(setup, positions[WORLD], action):
         play(setup, search, positions, action)
 
 
 @compiled
-def remember(search: Search, table: Table, key: Any, mask: Array, opinion: Any, row: int) -> None:
-    if search.nodes == table.nodes.size or table.nodes[search.nodes - 1].stop + mask.size > table.edges.size:
-        for slot in range(table.slots.size):  # it is full, so all but the root is forgotten
-            table.slots[slot] = EMPTY
+def remember(search: Search, tree: Tree, key: Any, mask: Array, opinion: Opinion, row: int) -> None:
+    if search.nodes == tree.nodes.size or tree.nodes[search.nodes - 1].stop + mask.size > tree.edges.size:
+        for slot in range(tree.slots.size):  # it is full, so all but the root is forgotten
+            tree.slots[slot] = EMPTY
         search.nodes, search.depth = 1, 0
         return
-    write_node(table, search.nodes, key, mask, opinion, row)
-    table.slots[slot_of(table, key)] = search.nodes
+    write_node(tree, search.nodes, key, mask, opinion, row)
+    tree.slots[slot_of(tree, key)] = search.nodes
     search.nodes += 1
 
 
 @compiled_apart
 def advance(
-    setups: Array,
-    searches: Array,
-    positions: Array,
-    nodes: Array,
-    edges: Array,
-    slots: Array,
-    factors: Array,
-    root_views: Array,
-    rows: Array,
-    seen: Array,
-    masks: Array,
-    probabilities: Array,
-    values: Array,
-    ratings: Array,
-    guesses: Array,
+    setups: Array, roots: Roots, trees: Tree, factors: Array, questions: Questions, opinion: Opinion
 ) -> int:
-    """Give the waiting searches their answers. Returns how many then wait, and lists them in `rows`.
+    """Give the waiting searches the network's opinion. Returns how many then have a new question.
 
-    `seen` and `masks` hold each one's question, in the same order. The first questions are the roots.
+    The first questions are the roots.
     """
-    setup, opinion, waiting = setups[0], (probabilities, values, ratings, guesses), 0
-    for answer in range(values.size):
+    setup, (rows, seen, masks), waiting = setups[0], questions, 0
+    for answer in range(opinion.values.size):
         row = rows[answer]
-        search, table, own = searches[row], Table(nodes[row], edges[row], slots[row]), positions[row]
+        search, positions = roots.searches[row], roots.positions[row]
+        tree = Tree(trees.nodes[row], trees.edges[row], trees.slots[row], trees.beliefs[row])
         if search.nodes:
-            key = key_of(seen[answer], own[WORLD].player, factors)
-            remember(search, table, key, masks[answer], opinion, answer)
+            key = key_of(seen[answer], positions[WORLD].player, factors)
+            remember(search, tree, key, masks[answer], opinion, answer)
             search.spent += 1 / setup.players
         else:
-            write_node(table, ROOT, np.uint64(0), masks[answer], opinion, answer)
-            search.nodes, search.deals = 1, guesses.shape[1]
-            choose_candidates(search, table)
+            write_node(tree, ROOT, np.uint64(0), masks[answer], opinion, answer)
+            search.nodes = 1
+            choose_candidates(search, tree)
         while search.left > 1:
             if not search.depth:
-                begin_simulation(setup, search, table, root_views[row], own)
-            result = simulate(setup, search, table, own, factors, seen[waiting], masks[waiting])
+                begin_simulation(setup, search, tree, roots.observations[row], positions)
+            result = simulate(setup, search, tree, positions, factors, seen[waiting], masks[waiting])
             if math.isnan(result):
                 rows[waiting], waiting = row, waiting + 1
                 break
-            learn(search, table, result)
-        search.action = table.edges[search.candidates[0]].action
+            learn(search, tree, result)
+        search.action = tree.edges[search.candidates[0]].action
     return waiting

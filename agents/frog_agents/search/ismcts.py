@@ -1,19 +1,30 @@
 """The agent `ismcts:N`."""
 
-from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
 from frog_agents.belief.recalling import recalled
 from frog_agents.core.agent import BuiltInAgent
 from frog_agents.core.game_agents import kernels_for, require_parts
+from frog_agents.inference.compiled import in_threads
 from frog_agents.scripts.agents import script_workspace, within_masks
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, new_structs
-from frog_envs.engine.threads import thread_count
 
 _SIMULATIONS_PER_THREAD = 2000  # fewer take less time than starting a thread does
+
+
+class Scratch(NamedTuple):
+    """What one thread's searches work in."""
+
+    tree: Array
+    worlds: Array  # the simulation's position, and its generator
+    generators: Array
+    root_moves: Array
+    untried: Array  # a mark for each move
+    urgency: Array  # the exploration term, by how often a move was available
 
 
 class IsmctsAgent(BuiltInAgent):
@@ -23,40 +34,23 @@ class IsmctsAgent(BuiltInAgent):
         self.simulations = simulations
 
     def _choose(self, observations: Array, masks: Array) -> Array:
-        rows = len(masks)
-        shared = (
-            observations,
-            recalled(self.game, observations),
-            new_generators(self._row_seeds(rows)),
-            np.empty(rows, np.int64),
+        positions, generators = recalled(self.game, observations), new_generators(self._row_seeds(len(masks)))
+        actions, threads = (
+            np.empty(len(masks), np.int64),
+            len(masks) * self.simulations // _SIMULATIONS_PER_THREAD,
         )
-        threads = min(thread_count(None), rows, max(rows * self.simulations // _SIMULATIONS_PER_THREAD, 1))
-        if threads == 1:
-            self._search(*shared)
-        else:
-            # A search is long and holds no GIL, so plain threads serve, and they work after a fork too.
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(self._search, *(np.array_split(array, threads) for array in shared)))
-        return within_masks(shared[-1], masks)
+        in_threads(self._search, threads, observations, positions, generators, actions)
+        return within_masks(actions, masks)
 
-    def _search(self, observations: Array, positions: Array, generators: Array, actions: Array) -> None:
-        game, kernels = self.game, kernels_for(self.game, "frog_agents.search.ismcts_kernels")
+    def _search(self, *rows: Array) -> None:
+        engine, kernels = self.game.engine, kernels_for(self.game, "frog_agents.search.ismcts_kernels")
         available = np.maximum(np.arange(self.simulations + 2), 1)
-        urgency = (kernels.scripts.EXPLORATION * np.sqrt(np.log(available))).astype(np.float32)
-        space = (
-            new_structs(kernels.Node, 2 * self.simulations + 2 + game.engine.num_moves),
-            new_structs(game.engine.Position),
+        scratch = Scratch(
+            new_structs(kernels.StepNode, 2 * self.simulations + 2 + engine.num_moves),
+            new_structs(engine.Position),
             new_generators(np.zeros(1)),
-            np.zeros(game.engine.num_moves, np.int64),
-            (urgency, np.zeros(game.engine.num_moves, np.bool_)),
+            np.zeros(engine.num_moves, np.int64),
+            np.zeros(engine.num_moves, np.bool_),
+            (kernels.scripts.EXPLORATION * np.sqrt(np.log(available))).astype(np.float32),
         )
-        kernels.search(
-            game.engine.setups,
-            observations,
-            positions,
-            script_workspace(game),
-            generators,
-            actions,
-            self.simulations,
-            space,
-        )
+        kernels.search(engine.setups, self.simulations, script_workspace(self.game), scratch, *rows)

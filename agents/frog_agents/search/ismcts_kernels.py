@@ -10,6 +10,7 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 
 from frog_agents.core.interface import Belief, Scripts
+from frog_agents.search.ismcts import Scratch
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, below, uniform
 from frog_envs.engine.interface import Rules
@@ -26,7 +27,7 @@ NO_NODE = 0  # the root is nobody's child or sibling
 Index = Annotated[int, np.int32]
 
 
-class Node(Protocol):
+class StepNode(Protocol):
     step: Index
     seat: Index  # who took the step
     parent: Index
@@ -61,10 +62,10 @@ def follow_outcome(tree: Array, parent: int, step: int) -> int:
 
 @compiled_apart
 def select(
-    tree: Array, parent: int, seat: int, legal: Array, favoured: int, work: Any, luck: Generator
+    scratch: Scratch, parent: int, seat: int, legal: Array, favoured: int, generator: Generator
 ) -> int:
     """An untried legal move's new node if there is one, or else the child with the best upper bound."""
-    urgency, untried = work
+    tree, untried, urgency = scratch.tree, scratch.untried, scratch.urgency
     for move in legal:
         untried[move] = True
     best, best_bound, left = NO_NODE, -math.inf, legal.size
@@ -80,7 +81,7 @@ def select(
                 best, best_bound = child, bound
         child = int(node.sibling)
     if left > 0:
-        skip = below(luck, left)
+        skip = below(generator, left)
         for move in legal:
             if untried[move]:
                 if skip == 0:
@@ -90,11 +91,10 @@ def select(
 
 
 @compiled
-def descend(
-    setup: Any, root: Any, position: Any, tree: Array, node: int, desk: Any, work: Any, luck: Generator
-) -> int:
+def descend(setup: Any, root: Any, scratch: Scratch, node: int, workspace: Any) -> int:
     """Play the node's move and go on down the tree. Returns the node where the playout starts."""
-    notes, spare, moves = desk
+    tree, position, generator = scratch.tree, scratch.worlds[0], scratch.generators[0]
+    notes, spare, moves = workspace
     length = 0
     while True:
         rules.play_move(setup, position, int(tree[node].step))
@@ -102,7 +102,7 @@ def descend(
         if tree[node].visits < scripts.VISITS_TO_EXPAND:
             return node
         while position.player == CHANCE and length <= setup.longest_game:
-            outcome = kernels.outcome_at(setup, position, uniform(luck))
+            outcome = kernels.outcome_at(setup, position, uniform(generator))
             rules.play_outcome(setup, position, outcome)
             length += 1
             if belief.is_public(setup, outcome) and tree[ROOT].step + 2 < tree.size:
@@ -115,23 +115,25 @@ def descend(
         ):
             return node
         favoured = (
-            scripts.playout(setup, position, notes, spare, moves, luck) if scripts.TRUST_IN_EXPERT else -1
+            scripts.playout(setup, position, notes, spare, moves, generator)
+            if scripts.TRUST_IN_EXPERT
+            else -1
         )
         legal = moves[: require_moves(rules.legal_moves(setup, position, moves))]
-        node = select(tree, node, position.player, legal, favoured, work, luck)
+        node = select(scratch, node, position.player, legal, favoured, generator)
 
 
 @compiled
-def play_out(setup: Any, root: Any, position: Any, desk: Any, luck: Generator) -> None:
-    notes, spare, moves = desk
+def play_out(setup: Any, root: Any, position: Any, workspace: Any, generator: Generator) -> None:
+    notes, spare, moves = workspace
     length = 0
     while position.player != OVER and not belief.has_begun_again(root, position):
         length += 1
         require_sound(setup, position, length)
         if position.player == CHANCE:
-            rules.play_outcome(setup, position, kernels.outcome_at(setup, position, uniform(luck)))
+            rules.play_outcome(setup, position, kernels.outcome_at(setup, position, uniform(generator)))
         else:
-            rules.play_move(setup, position, scripts.playout(setup, position, notes, spare, moves, luck))
+            rules.play_move(setup, position, scripts.playout(setup, position, notes, spare, moves, generator))
 
 
 @compiled
@@ -160,33 +162,31 @@ def best_move(tree: Array) -> int:
 @compiled
 def search(
     setups: Array,
+    simulations: int,
+    workspace: Any,
+    scratch: Scratch,
     observations: Array,
     positions: Array,
-    desk: Any,
     generators: Array,
     actions: Array,
-    simulations: int,
-    space: Any,
 ) -> None:
-    setup = setups[0]
-    notes, spare, moves = desk
-    tree, worlds, lucks, root_moves, work = space
-    position, luck = worlds[0], lucks[0]
+    setup, (notes, spare, moves) = setups[0], workspace
+    tree, world, chance = scratch.tree, scratch.worlds[0], scratch.generators[0]
     for row in range(positions.size):
         root, generator = positions[row], generators[row]
-        legal = root_moves[: rules.legal_moves(setup, root, root_moves)]
+        legal = scratch.root_moves[: rules.legal_moves(setup, root, scratch.root_moves)]
         favoured = (
             scripts.expert(setup, root, notes, spare, moves, generator) if scripts.TRUST_IN_EXPERT else -1
         )
         tree[ROOT].step, tree[ROOT].first_child = 0, NO_NODE
         first_state = generator.state
         for _ in range(simulations):
-            node = select(tree, ROOT, root.player, legal, favoured, work, generator)
+            node = select(scratch, ROOT, root.player, legal, favoured, generator)
             # Every move's nth trial meets the same deal and luck, which makes their returns comparable.
-            luck.state = first_state ^ np.uint64(tree[node].visits + 1) << np.uint64(32)
-            worlds[0] = root
-            belief.deal_secrets(setup, observations[row], position, luck)
-            node = descend(setup, root, position, tree, node, desk, work, luck)
-            play_out(setup, root, position, desk, luck)
-            back_up(setup, position, tree, node)
+            chance.state = first_state ^ np.uint64(tree[node].visits + 1) << np.uint64(32)
+            scratch.worlds[0] = root
+            belief.deal_secrets(setup, observations[row], world, chance)
+            node = descend(setup, root, scratch, node, workspace)
+            play_out(setup, root, world, workspace, chance)
+            back_up(setup, world, tree, node)
         actions[row] = rules.action_of(setup, root, best_move(tree))

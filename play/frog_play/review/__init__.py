@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from frog_agents.luck import luck_of, positions_of
+from frog_agents.core.steps import joined
+from frog_agents.luck.accounting import luck_along
 from frog_envs import State
 from frog_envs.engine.structs import Array
 from frog_play.review.judge import Judge, Verdict
@@ -92,12 +93,14 @@ def review(
     """
     judge = Judge(state.game, judge_name, on_fitting)
     moves, replay = [], state.rewound()
+    visited = [replay.positions.copy()]
     for number, name in enumerate(state.history, 1):
         if replay.player >= 0:
             forced = len(replay.legal_steps()) == 1
             verdict = Verdict(name, 0.0, 0.0) if forced else judge.verdict(replay, name)
             moves.append(ReviewedMove(number, replay.player, name, *verdict, forced))
         replay.play(name)
-    outlook = judge.outlook
-    luck, chances = luck_of(state, outlook).sum(axis=0).tolist(), outlook.win_chances(positions_of(state))
-    return Review(judge.name, judge.method, judge.is_rough, moves, luck, chances)
+        visited.append(replay.positions.copy())
+    positions, outlook = joined(visited), judge.outlook
+    luck = luck_along(outlook, positions, state.steps()).sum(axis=0).tolist()
+    return Review(judge.name, judge.method, judge.is_rough, moves, luck, outlook.win_chances(positions))

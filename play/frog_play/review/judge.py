@@ -13,21 +13,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from frog_agents.belief.recalling import dealt
 from frog_agents.core.agent import uses_history
-from frog_agents.core.steps import joined, standings
+from frog_agents.core.game_agents import agents_of
+from frog_agents.core.lineup import CALLER, Lineup
+from frog_agents.core.player import NO_ACTION
+from frog_agents.core.steps import joined, standings, take
 from frog_agents.luck import ValueFunction, value_function
+from frog_agents.luck.estimates import AgentEstimates, as_win_chance
+from frog_agents.luck.values import WinChances
 from frog_agents.naming.players import LoadedPlayer
 from frog_agents.naming.spec import AgentSpec
-from frog_envs import OVER, Batch, FrogError, Game, State
+from frog_envs import Batch, FrogError, Game, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
-from frog_play.hints import as_win_chance
+from frog_envs.worlds.resampling import NoWorldError, resampled
 from frog_play.opponents import default_opponent
-from frog_play.review.outlook import Outlook, own_chances
-from frog_play.review.worlds import imagined_worlds
 
 SCREENING_TRIALS, FEWEST_WORLDS = 1024, 4  # shared among all legal moves, and the least for each
 FINAL_WORLDS = 256
+HISTORIES = 100  # which the worlds are drawn from, in a game that cannot deal its secrets
 WORLDS_AT_ONCE, PLAYOUT_MOVES = 32, 1500  # games are played out in lots, until they took that many moves
 LEAST_EXPLAINED = 0.1  # of the results' variance; the fitted function misses the tactics of a game with less
 HOW_ROUGH = (  # as docs/luck.md measures it
@@ -62,7 +67,7 @@ class Judge:
         opening = game.new_state()
         opening.play_chance(0)
         self._rates_moves = not opening.is_over and self._ratings(opening) is not None
-        self._has_values = hasattr(self._agent, "values")
+        self._has_values, self._estimates = hasattr(self._agent, "values"), AgentEstimates(self._player)
 
     @property
     def is_rough(self) -> bool:
@@ -83,7 +88,7 @@ class Judge:
             )
         if self.is_rough:
             costs += " The best and the played move were also played out, and the lower cost counts."
-        if isinstance(self.outlook, Outlook):
+        if self.outlook is self._estimates:
             return (
                 f"{costs} Luck and win chances come from its estimates for each seat in turn, "
                 "so they leave out the luck of guessing a secret right or wrong."
@@ -99,9 +104,9 @@ class Judge:
         return told
 
     @property
-    def outlook(self) -> Any:
-        """What gives the `win_chances` of whole positions, for luck and the graph."""
-        return Outlook(self._player) if self._rates_moves and self._has_values else self._fitted
+    def outlook(self) -> WinChances:
+        """What luck and the graph come from."""
+        return self._estimates if self._rates_moves and self._has_values else self._fitted
 
     @cached_property
     def _fitted(self) -> ValueFunction:
@@ -119,8 +124,9 @@ class Judge:
         else:
             thrift = 3 if self.is_rough else 1  # which leaves time to play games out
             count = max(SCREENING_TRIALS // thrift // len(actions), FEWEST_WORLDS)
-            worlds = imagined_worlds(state, count + FINAL_WORLDS // thrift, rng)
-            if worlds is None:
+            try:
+                worlds = _worlds_like(state, count + FINAL_WORLDS // thrift, rng)
+            except NoWorldError:
                 return Verdict(played, None, None)
             best = actions[self._tried(worlds[:count], actions, rng).mean(axis=1).argmax()]
             if best == chosen:
@@ -151,10 +157,10 @@ class Judge:
     def _tried(self, worlds: Array, actions: Array, rng: np.random.Generator) -> Array:
         """The mover's win chance, by action and world. In each world, all actions meet the same luck."""
         seat = int(worlds["player"][0])
-        batch, _ = self._played_on(worlds, actions, rng, until=seat)
+        batch, _ = self._played_on(worlds, actions, rng, stop_at=[seat])
         if self._has_values:
             chances, going = standings(self._game, batch.positions)[1][:, seat], batch.player == seat
-            chances[going] = own_chances(self._agent, batch, going)
+            chances[going] = self._estimates.of_movers(batch, going)
         else:
             chances = self._fitted.win_chances(batch.positions)[:, seat]
         return chances.reshape(len(actions), len(worlds))
@@ -163,26 +169,32 @@ class Judge:
         """As `_tried`, with games played to their end, in as many of the worlds as the budget allows."""
         seat, shares, spent = int(worlds["player"][0]), [], 0
         for first in range(0, len(worlds), WORLDS_AT_ONCE):
-            batch, moves = self._played_on(worlds[first : first + WORLDS_AT_ONCE], actions, rng, until=OVER)
+            batch, moves = self._played_on(worlds[first : first + WORLDS_AT_ONCE], actions, rng, stop_at=[])
             shares.append(standings(self._game, batch.positions)[1][:, seat].reshape(len(actions), -1))
             if (spent := spent + moves) >= PLAYOUT_MOVES:
                 break
         return np.hstack(shares)
 
     def _played_on(
-        self, worlds: Array, actions: Array, rng: np.random.Generator, until: int
+        self, worlds: Array, actions: Array, rng: np.random.Generator, stop_at: list[int]
     ) -> tuple[Batch, int]:
-        """Each action in each world, then the judge's moves up to a turn of `until`, and their number."""
+        """Each action in each world, then the judge's moves until one of those seats', and their number."""
         batch = Batch(self._game, len(actions) * len(worlds), 0, restart=False, threads=1)
         batch.set_generators(np.tile(rng.bit_generator.random_raw(len(worlds)), len(actions)))
         batch.place(joined([worlds] * len(actions)))
-        moves, count = np.repeat(actions, len(worlds)), 0
-        batch.step(moves)
-        while (waiting := (batch.player >= 0) & (batch.player != until)).any():
-            moves[waiting] = self._player.choose_batch(batch, np.flatnonzero(waiting))[0]
-            batch.step(moves, where=waiting)
-            count += int(waiting.sum())
-        return batch, count
+        batch.step(np.repeat(actions, len(worlds)))
+        lineup = Lineup(batch, [self._player])
+        lineup.seating[:], lineup.seating[:, stop_at] = 0, CALLER
+        steps = lineup.play(batch.player >= 0)
+        return batch, sum(int((moves != NO_ACTION).sum()) for moves, _ in steps)
+
+
+def _worlds_like(state: State, count: int, rng: np.random.Generator) -> Array:
+    """Positions that the seat to move cannot tell from the real one."""
+    if agents_of(state.game).belief:
+        return dealt(state.game, state.observe(state.player)["observation"][None], count, rng)
+    drawn = joined([resampled(state, state.player, seed).positions for seed in range(HISTORIES)])
+    return take(drawn, rng.integers(HISTORIES, size=count))
 
 
 def can_judge(name: str, game: Game) -> bool:

@@ -4,12 +4,13 @@ import torch
 
 import frog_agents
 import frog_envs
+from frog_agents.belief.recalling import KERNELS
 from frog_agents.core.game_agents import kernels_for
 from frog_agents.search import guided
-from frog_agents.search.guided import KERNELS
-from frog_agents.search.table import Node
+from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import new_structs
 from frog_envs.engine.threads import limited_to
+from frog_train import evaluate
 
 NO_ACTION_CARDS = dict.fromkeys(["steal", "swap", "back", "again", "release"], 0)
 
@@ -47,7 +48,7 @@ def endings_with_a_trap(game, seat, count):
 
 @pytest.mark.parametrize("seat", [0, 1])
 @pytest.mark.parametrize("name", ["ismcts:2000", "search:1000:pretrained"])
-def test_search_finds_a_forced_win_on_the_pond(name, seat):
+def test_search_finds_a_forced_win_in_flip_over_frog(name, seat):
     # With two colours and the pile gone, nothing is hidden, so a forced win can be known.
     game = (
         frog_envs.load("flip_over_frog", colours=2, rematches=0)
@@ -142,16 +143,17 @@ def test_the_network_guesses_the_colour_of_a_rival_who_shows_it():
 def test_imagined_rivals_back_each_colour_as_often_as_guessed():
     game = frog_envs.load("flip_over_frog")
     kernels, seen = kernels_for(game, KERNELS), frog_envs.Batch(game, 1, 0).observations[0]
-    search, node, positions = (
-        new_structs(kernels.Search)[0],
-        new_structs(Node)[0],
-        new_structs(game.engine.Position, 2),
-    )
-    search["deals"], node["guesses"][:3], colours_on = 3, (0.7, 0, 0.3), []
-    for count in range(100):
-        kernels.imagine(game.engine.setups[0], search, node, seen, positions, count)
-        colours_on.append(np.diff(positions[kernels.WORLD]["colour"][:2])[0] % 4)
+    world, generator = new_structs(game.engine.Position)[0], new_generators([1])[0]
+    beliefs, colours_on = np.array([0.7, 0, 0.3], np.float32), []
+    for fraction in np.arange(0.005, 1, 0.01):
+        kernels.imagine(game.engine.setups[0], seen, beliefs, fraction, world, generator)
+        colours_on.append(np.diff(world["colour"][:2])[0] % 4)
     assert np.bincount(colours_on) == pytest.approx([0, 70, 0, 30], abs=2)
+
+
+def test_search_beats_the_policy_that_guides_it():
+    game = frog_envs.load("flip_over_frog")
+    assert evaluate(game, "search:64:pretrained@1", "pretrained@1", games=120, seed=0).low > 0.55
 
 
 def late_positions(game, games, turns):
@@ -174,7 +176,7 @@ def test_threads_do_not_change_a_guided_search_and_it_keeps_to_the_mask(name):
     assert masks[np.arange(20), together].all()
 
 
-def test_a_search_whose_table_fills_still_ends(monkeypatch):
+def test_a_search_whose_tree_fills_still_ends(monkeypatch):
     game = frog_envs.load("flip_over_frog")
     batch = late_positions(game, 2, 4)
     monkeypatch.setattr(guided, "MAX_NODES", 1)

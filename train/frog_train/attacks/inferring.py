@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from frog_agents.belief.recalling import recalled
 from frog_agents.core.game_agents import kernels_for
 from frog_agents.inference.compiled import Opinion
 from frog_agents.networks.agent import only_likeliest
 from frog_agents.search.guided import SearchAgent
+from frog_agents.search.tree import Questions
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, new_structs
@@ -49,7 +51,7 @@ class InferringSearch(SearchAgent):
         weights = opinion.beliefs**WEIGHT_OF_GUESS * np.exp(evidence - evidence.max(1, keepdims=True)) + 1e-30
         has_evidence = evidence.any(1)
         opinion.beliefs[has_evidence] = (weights / weights.sum(1, keepdims=True))[has_evidence]
-        actions = self._search(seen, legal, opinion)
+        actions = self._search(np.repeat(recalled(self.game, seen)[:, None], 2, axis=1), seen, legal, opinion)
         return actions, np.column_stack([evidence, actions + 1, seen]).astype(np.float32)
 
     def evidence(self, observations: Array, memory: Array) -> Array:
@@ -77,8 +79,9 @@ class InferringSearch(SearchAgent):
     def _expected(self, probabilities: Array, masks: Array) -> Array:
         return only_likeliest(probabilities, masks) if self.likeliest_rivals else probabilities
 
-    def _correct(self, opinion: Opinion, masks: Array, positions: Array, rows: Array) -> None:
+    def _correct(self, opinion: Opinion, asked: Questions, positions: Array) -> None:
         if self.likeliest_rivals:
+            rows, _, masks = (each[: len(opinion.values)] for each in asked)
             seats = positions["player"][rows]  # the searcher's, and that of the seat to move
             rivals = seats[:, 0] != seats[:, 1]
             opinion.probabilities[rivals] = self._expected(opinion.probabilities, masks)[rivals]

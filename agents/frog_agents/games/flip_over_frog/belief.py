@@ -145,7 +145,7 @@ def has_begun_again(earlier: Position, position: Position) -> bool:
 
 @compiled
 def class_of(setup: Setup, position: Position, seat: int) -> int:
-    """The column of a seat's guesses that is true of the position."""
+    """Numbers the ways to deal the rivals their colours, counted on from the seat's own."""
     own, index = int(position.colour[seat]), 0
     free = (1 << setup.colours) - 2
     for rival in range(1, setup.players):

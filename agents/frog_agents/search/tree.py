@@ -5,13 +5,13 @@ from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 
+from frog_agents.inference.compiled import Opinion
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import wraps_around
 from frog_envs.engine.structs import Array
 
 ROOT = 0
 EMPTY = 0  # in a slot; the root is never looked up
-MAX_DEALS = 6
 MAX_STEPS = 64  # decisions in one simulation
 PRIOR_WEIGHT = 0.03  # in returns for each unit of log-probability, where a network rates no moves
 Index = Annotated[int, np.int32]
@@ -32,13 +32,31 @@ class Node(Protocol):
     stop: Index
     met: Index
     visits: Index  # simulations that its own seat has learnt from
-    guesses: Annotated[Array, np.float32, MAX_DEALS]
 
 
-class Table(NamedTuple):
+class Tree(NamedTuple):
+    """One search's memory or, with a further axis in front, that of several."""
+
     nodes: Any
     edges: Any
     slots: Any  # a hash table of the nodes, whose size is a power of two
+    beliefs: Any  # by node, the network's probability for each class of hidden worlds
+
+
+class Roots(NamedTuple):
+    """Where the searches start, by row."""
+
+    searches: Array
+    positions: Array
+    observations: Array
+
+
+class Questions(NamedTuple):
+    """What the waiting searches ask the network, packed at the front."""
+
+    rows: Array  # which search asks
+    observations: Array
+    masks: Array
 
 
 @compiled
@@ -52,28 +70,28 @@ def key_of(observation: Array, seat: int, factors: Array) -> Any:
 
 
 @compiled
-def slot_of(table: Table, key: Any) -> int:
+def slot_of(tree: Tree, key: Any) -> int:
     """The slot that holds the key's node, or the empty one where it belongs."""
-    last = table.slots.size - 1
+    last = tree.slots.size - 1
     slot = int(np.int64(key >> np.uint64(36))) & last
-    while table.slots[slot] != EMPTY and table.nodes[table.slots[slot]].key != key:
+    while tree.slots[slot] != EMPTY and tree.nodes[tree.slots[slot]].key != key:
         slot = (slot + 1) & last
     return slot
 
 
 @compiled_apart
-def write_node(table: Table, index: int, key: Any, mask: Array, opinion: Any, row: int) -> None:
-    probabilities, values, ratings, guesses = opinion
-    node, stop = table.nodes[index], int(table.nodes[index - 1].stop) if index != ROOT else 0
+def write_node(tree: Tree, index: int, key: Any, mask: Array, opinion: Opinion, row: int) -> None:
+    probabilities, values, ratings, beliefs, _ = opinion
+    node, stop = tree.nodes[index], int(tree.nodes[index - 1].stop) if index != ROOT else 0
     node.key, node.first, node.met, node.visits = key, stop, 0, 0
-    for deal in range(guesses.shape[1]):
-        node.guesses[deal] = guesses[row, deal]
+    for world_class in range(beliefs.shape[1]):
+        tree.beliefs[index, world_class] = beliefs[row, world_class]
     likeliest = 1e-6
     for action in range(mask.size):
         likeliest = max(likeliest, probabilities[row, action])
     for action in range(mask.size):
         if mask[action]:
-            edge, stop = table.edges[stop], stop + 1
+            edge, stop = tree.edges[stop], stop + 1
             edge.action, edge.visits, edge.probability = action, 0, probabilities[row, action]
             if ratings.shape[1]:
                 edge.prior = ratings[row, action]
