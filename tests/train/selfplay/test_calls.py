@@ -17,7 +17,7 @@ from frog_envs import FrogError
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.recipe import recipe_from
-from frog_train.selfplay import supervisor
+from frog_train.selfplay import loop
 from network_support import Plain
 from training_support import briefly, recipe_file, weights
 
@@ -78,7 +78,7 @@ def test_losses_come_at_every_update_and_win_rates_evenly_spaced(monkeypatch):
     assert [line["steps"] for line in lines] == [512 * update for update in range(1, 13)]
     assert [line["steps"] for line in lines if "win_rate" in line] == [512 * 3, 512 * 6, 512 * 9, 512 * 12]
     assert all(line["steps_per_second"] > 0 and "value_loss" in line for line in lines)
-    monkeypatch.setattr(supervisor, "MOST_LINES", 4)
+    monkeypatch.setattr(loop, "MOST_LINES", 4)
     assert len(frog_train.train(RACE, **briefly(steps=512 * 12)).metrics) <= 5
 
 
@@ -94,7 +94,7 @@ def test_measuring_and_callbacks_are_not_charged_to_the_budget(monkeypatch):
             tick(1000)
             return super().act(observation)
 
-    monkeypatch.setattr(supervisor, "time", types.SimpleNamespace(perf_counter=lambda: tick(10)))
+    monkeypatch.setattr(loop, "time", types.SimpleNamespace(perf_counter=lambda: tick(10)))
     settings = briefly(steps=None, minutes=1, baseline=Slow(), baseline_games=2, evaluations=20)
     run = frog_train.train(RACE, on_metrics=lambda line: tick(1000), **settings)
     assert (run.steps, run.seconds, sum("win_rate" in line for line in run.metrics)) == (6 * 512, 60, 6)

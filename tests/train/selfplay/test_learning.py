@@ -14,7 +14,8 @@ from frog_train import evaluate
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.recipe import read_recipe, recipe_from
 from frog_train.runs.run_folder import read_results
-from frog_train.selfplay.learner import Learner
+from frog_train.selfplay.first_network import untrained_network
+from frog_train.selfplay.ppo import PPO
 from frog_train.selfplay.training import resume, train
 from training_support import contents, recipe_file, small_recipe, weights
 
@@ -50,7 +51,17 @@ def test_a_short_seeded_run_learns(tmp_path, game, steps, floor):
 def test_any_rules_train_and_the_policy_then_plays(tmp_path, game, rules):
     recipe = small_recipe(game, rules, steps=600)
     assert 600 <= train(recipe, tmp_path).steps < 600 + recipe.train.games
-    assert evaluate(recipe.game, str(tmp_path), f"search:20:{tmp_path}", games=4).games == 4
+    untrained = weights_of(untrained_network(recipe))
+    agent, batch = frog_agents.load(tmp_path, recipe.game), frog_envs.Batch(recipe.game, 4, 0)
+    trained = weights_of(agent.network)
+    assert all(np.isfinite(each).all() for each in trained.values())
+    assert any((trained[name] != untrained[name]).any() for name in trained if name != "temperature")
+    probabilities = agent.probabilities(batch.observations, batch.masks)
+    assert (probabilities * batch.masks).sum(1) == pytest.approx(1, abs=1e-5)
+    searched = frog_agents.load(f"search:20:{tmp_path}", recipe.game).act_batch(
+        batch.observations, batch.masks
+    )
+    assert batch.masks[range(4), searched].all()
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -76,20 +87,20 @@ def test_a_minibatch_of_one_gives_no_nan(tmp_path, game, settings):
 
 def test_frozen_opponents_stay_frozen_while_the_learner_trains(tmp_path):
     train(small_recipe(), tmp_path)
-    learner = Learner(small_recipe(opponents=[str(tmp_path)], snapshots=1, pool_share=1.0))
-    networks = [learner.network, *(agent.network for agent in learner.games.lineup.agents)]
+    learner = PPO(small_recipe(opponents=[str(tmp_path)], snapshots=1, pool_share=1.0))
+    networks = [learner.network, *(agent.network for agent in learner.actor.lineup.agents)]
     before = [weights_of(network) for network in networks]
-    learner.games.pool_size = 2
+    learner.snapshots_taken = 1
     for _ in range(6):
-        learner.collect(lambda: False)
-        learner.update_ppo(*learner.estimate())
+        with learner.iteration(0):
+            learner.update(learner.collect(lambda: False))
     same = [
         all((old[name] == new).all() for name, new in weights_of(each).items())
         for old, each in zip(before, networks, strict=True)
     ]
     assert same == [False, True, True]
-    assert set(np.unique(learner.games.lineup.seating)) == {-1, 0, 1}
-    assert ((learner.games.lineup.seating == -1).sum(axis=1) == 1).all()
+    assert set(np.unique(learner.actor.lineup.seating)) == {-1, 0, 1}
+    assert ((learner.actor.lineup.seating == -1).sum(axis=1) == 1).all()
 
 
 def test_schedules_run_from_their_first_values_to_their_last(tmp_path):

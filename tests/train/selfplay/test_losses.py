@@ -1,6 +1,7 @@
 """Each term of each loss, and the optimiser's step, against values worked by hand."""
 
 from math import log
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,10 +9,10 @@ import torch
 
 from frog_agents.networks.network import MASKED
 from frog_train.runs.recipe import TrainSettings
-from frog_train.selfplay import learner as learner_module
-from frog_train.selfplay.learner import Learner
-from frog_train.selfplay.losses import ppo_loss, sarsa_loss
-from frog_train.selfplay.muon import Muon
+from frog_train.selfplay.learner import Minibatch
+from frog_train.selfplay.optimisers import MuonAndAdam
+from frog_train.selfplay.ppo import PPO
+from frog_train.selfplay.sarsa import Sarsa
 from training_support import small_recipe
 
 # The policy gave 1/2 to each of two legal actions, and now gives 3/4 and 1/4. So ratios are 1.5 and 0.5.
@@ -23,8 +24,13 @@ def ppo(actions, advantages, entropy_weight=0.0, **settings):
     rows = len(actions)
     logits = torch.tensor([[log(3), 0, MASKED]] * rows, requires_grad=True)
     old, values, returns = torch.tensor([[0.5, 0.5, 0]] * rows), torch.full((rows,), 0.4), torch.ones(rows)
-    given = (torch.tensor(actions), old, torch.tensor(advantages), returns)
-    loss, figures = ppo_loss(logits, values, *given, TrainSettings(**settings), entropy_weight)
+    network = SimpleNamespace(memory_size=0, masked=lambda *_: (logits, values))
+    learner = SimpleNamespace(
+        network=network, settings=TrainSettings(**settings), entropy_weight=entropy_weight
+    )
+    targets = {"probabilities": old, "advantages": torch.tensor(advantages), "returns": returns}
+    minibatch = Minibatch(observations=None, masks=None, actions=torch.tensor(actions), **targets)
+    loss, figures = PPO.loss(learner, minibatch)
     loss.backward()
     return loss.item(), {name: value.item() for name, value in figures.items()}, logits.grad[0].tolist()
 
@@ -70,41 +76,47 @@ def test_sarsas_terms():
     ratings, returns = torch.tensor([0.5, -0.5]), torch.tensor([1.0, 0.5])
     guess, secrets = torch.tensor([[log(3), 0]] * 2), torch.tensor([0, 1])
     terms = {"guess_loss": torch.nn.functional.cross_entropy(guess, secrets)}
-    loss, figures = sarsa_loss(ratings, terms, returns, TrainSettings(value_weight=0.2))
+    network = SimpleNamespace(rate_played=lambda *_: (ratings, terms))
+    learner = SimpleNamespace(network=network, settings=TrainSettings(value_weight=0.2))
+    loss, figures = Sarsa.loss(
+        learner, Minibatch(observations=None, actions=None, labels=None, returns=returns)
+    )
     guess_loss = -(log(0.75) + log(0.25)) / 2
     assert [each.item() for each in figures.values()] == pytest.approx([(0.25 + 1) / 2, guess_loss])
     assert loss.item() == pytest.approx(0.2 * 0.625 + guess_loss)
 
 
-@pytest.mark.parametrize("game", ["flip_over_frog", "mosquito_race"])
-def test_a_seats_last_decision_has_the_games_result_as_its_target(game):
-    learner = Learner(small_recipe(game, games=4, rollout=128))
-    learner.collect(lambda: False)
-    _, returns, known = learner.estimate()
-    rollout = learner.rollout
+@pytest.mark.parametrize(("game", "algorithm"), [("flip_over_frog", Sarsa), ("mosquito_race", PPO)])
+def test_a_seats_last_decision_has_the_games_result_as_its_target(game, algorithm):
+    learner = algorithm(small_recipe(game, games=4, rollout=128))
+    rollout = learner.collect(lambda: False)
+    *_, returns, known = learner.estimate(rollout)
     ends = rollout.dones.nonzero()
     assert len(ends[0]) >= 4 and known[ends].all()
     assert returns[ends] == pytest.approx(rollout.rewards[(*ends, rollout.seats[ends])], abs=1e-6)
 
 
-def test_ppo_is_given_the_policy_that_played_and_standardised_advantages(monkeypatch):
-    calls = []
-    monkeypatch.setattr(learner_module, "ppo_loss", lambda *given: calls.append(given) or ppo_loss(*given))
-    learner = Learner(small_recipe(entropy=0.07))
-    learner.collect(lambda: False)
-    advantages, returns, known = learner.estimate()
-    learner.update_ppo(advantages, returns, known)
-    ((logits, _, _, old, given, targets, _, entropy_weight),) = calls
-    assert logits.softmax(1).detach().numpy() == pytest.approx(old.numpy(), abs=1e-5)
-    assert (given.mean().item(), given.std(correction=0).item()) == pytest.approx((0, 1), abs=1e-4)
-    assert np.array_equal(np.sort(targets), np.sort(returns[known]))
-    assert entropy_weight == 0.07
+def test_ppo_is_given_the_policy_that_played_and_standardised_advantages():
+    learner, given = PPO(small_recipe()), []  # its learning rate is 0 outside an iteration
+    learner.loss = lambda minibatch: given.append(minibatch) or PPO.loss(learner, minibatch)
+    rollout = learner.collect(lambda: False)
+    _, returns, known = learner.estimate(rollout)
+    learner.update(rollout)
+    (minibatch,) = given
+    logits, _ = learner.network.masked(minibatch.observations, minibatch.masks)
+    assert logits.softmax(1).detach().numpy() == pytest.approx(minibatch.probabilities.numpy(), abs=1e-5)
+    advantages = minibatch.advantages
+    assert (advantages.mean().item(), advantages.std(correction=0).item()) == pytest.approx((0, 1), abs=1e-4)
+    assert np.array_equal(np.sort(minibatch.returns), np.sort(returns[known]))
 
 
 @pytest.mark.parametrize("shape", [(2, 4), (2, 1, 2, 2)])
 def test_muon_steps_alike_along_strong_and_weak_directions(shape):
-    weight = torch.zeros(shape, requires_grad=True)
+    network = torch.nn.ModuleDict({"hidden": torch.nn.Module(), "value_out": torch.nn.Linear(1, 1)})
+    network.hidden.weight = weight = torch.nn.Parameter(torch.zeros(shape))
     weight.grad = torch.tensor([[10.0, 0, 0, 0], [0, -1, 0, 0]]).reshape(shape)
-    Muon([weight], 0.5).step()
+    optimiser = MuonAndAdam(network)
+    optimiser.param_groups[0]["lr"] = 0.5
+    optimiser.step()
     step = weight.detach().reshape(2, 4) / (0.5 * 0.2 * 4**0.5)
     assert step.numpy() == pytest.approx(np.array([[-1, 0, 0, 0], [0, 1, 0, 0]]), abs=0.35)

@@ -7,7 +7,7 @@ import frog_envs
 import frog_train
 from frog_envs import FrogError
 from frog_train.runs.request import requested_recipe
-from frog_train.selfplay.learner import Learner
+from frog_train.selfplay.ppo import PPO
 from network_support import Gru, Plain
 from recall_game import Recall
 from training_support import briefly
@@ -40,10 +40,8 @@ def test_a_network_with_memory_learns_what_one_without_cannot(tmp_path):
 
 @pytest.mark.parametrize("pool", [{}, {"opponents": ["random"], "pool_share": 0.5}])
 def test_no_memory_reaches_another_seat_or_game_in_training(pool):
-    learner = Learner(
-        requested_recipe(RACE, None, None, briefly(network=Tally, games=6, steps=10**6, **pool))
-    )
-    rollout, own, ended = learner.rollout, np.zeros((6, 3)), 0
+    learner = PPO(requested_recipe(RACE, None, None, briefly(network=Tally, games=6, steps=10**6, **pool)))
+    rollout, own, ended = learner.actor.rollout, np.zeros((6, 3)), 0
     for _ in range(16):
         learner.collect(lambda: False)
         steps, games = np.nonzero(rollout.seats[:-1] >= 0)

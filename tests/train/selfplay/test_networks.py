@@ -17,7 +17,8 @@ import frog_train
 from frog_agents.networks import building, checkpoint
 from frog_envs import FrogError
 from frog_train.runs import run_folder
-from frog_train.selfplay.maskable import MaskableLearner
+from frog_train.selfplay.first_network import untrained_network
+from frog_train.selfplay.maskable_ppo import StockMaskablePPO
 from network_support import Plain, Zoo, giving
 from training_support import briefly, weights
 
@@ -54,9 +55,16 @@ def test_each_built_in_pairing_gives_an_agent_like_any_other(game, rules, asked,
     run = frog_train.train(game, rules=rules, **briefly(steps=500, **asked))
     assert (run.recipe.train.algorithm, run.recipe.train.network) == chosen
     assert {"policy_loss", "value_loss", "entropy", "approx_kl", "win_rate"} <= run.metrics[-1].keys()
-    assert (
-        frog_train.evaluate(run.recipe.game, f"search:8:{run.out}", f"argmax:{run.out}", games=2).games == 2
-    )
+    game, network = run.recipe.game, run.agent().network
+    batch = frog_envs.Batch(game, 8, 0)
+    seen = batch.observations, batch.masks
+    expected = network.masked(*map(torch.from_numpy, seen))[0].softmax(1).detach().numpy()
+    assert frog_agents.load(run.out, game).probabilities(*seen) == pytest.approx(expected, abs=1e-3)
+    likeliest = frog_agents.load(f"argmax:{run.out}", game).act_batch(*seen)
+    assert expected[range(8), likeliest] == pytest.approx(expected.max(1), abs=1e-3)
+    assert batch.masks[range(8), frog_agents.load(f"search:8:{run.out}", game).act_batch(*seen)].all()
+    untrained = untrained_network(run.recipe).state_dict()
+    assert any(not each.equal(untrained[name]) for name, each in network.named_parameters())
 
 
 def test_maskable_ppo_is_stock_plays_frozen_copies_and_keeps_all_its_state(tmp_path, monkeypatch):
@@ -64,7 +72,7 @@ def test_maskable_ppo_is_stock_plays_frozen_copies_and_keeps_all_its_state(tmp_p
     run = frog_train.train(RACE, algorithm="maskable_ppo", **briefly(snapshots=2, snapshot_steps=1000))
     assert not list(tmp_path.glob("SB3-*")) and not list(run.out.glob("*.zip"))
     saved = run_folder.read_state(run.out)
-    learner = MaskableLearner(run.recipe, saved)
+    learner = StockMaskablePPO(run.recipe, saved)
     assert type(learner.model) is MaskablePPO
     again = learner.state(run.seconds).arrays
     assert again.keys() == saved.arrays.keys() and any("exp_avg" in name for name in again)

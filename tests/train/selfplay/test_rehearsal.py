@@ -13,9 +13,8 @@ import frog_train
 from frog_agents.networks import checkpoint
 from frog_envs import FrogError
 from frog_train.runs.request import requested_recipe
-from frog_train.selfplay import trainee, training
-from frog_train.selfplay.learner import Learner
-from frog_train.selfplay.overlapping import OverlappingLearner
+from frog_train.selfplay import learner
+from frog_train.selfplay.sarsa import Sarsa
 from network_support import Noisy, Plain, float64_default, generator_states, giving
 from training_support import briefly, weights
 
@@ -73,7 +72,7 @@ def test_a_table_that_opening_draws_again_is_no_fault():
 
 
 def test_a_network_is_tried_on_the_device_that_it_will_use(monkeypatch):
-    monkeypatch.setattr(trainee, "choose_device", lambda _: torch.device("meta"))
+    monkeypatch.setattr(learner, "choose_device", lambda _: torch.device("meta"))
     with pytest.raises(FrogError, match="on meta, a tensor that it keeps must be a parameter or a buffer"):
         train(RandomTable)
 
@@ -136,10 +135,11 @@ def test_one_game_is_learnt_from_under_a_simulated_cudnn():
     assert torch.backends.cudnn.enabled
 
 
-@pytest.mark.parametrize(("device", "wanted"), [("cpu", OverlappingLearner), ("mps", Learner)])
+@pytest.mark.parametrize(("device", "wanted"), [("cpu", True), ("mps", False)])
 def test_no_second_thread_learns_on_mps(device, wanted):
-    recipe = requested_recipe("flip_over_frog", None, None, {"threads": 2, "device": device})
-    assert training._learner_class(recipe.train) is wanted
+    sarsa = Sarsa(requested_recipe("flip_over_frog", None, None, {"threads": 2, "device": "cpu"}))
+    sarsa.device = torch.device(device)
+    assert sarsa.overlaps is wanted
 
 
 def test_a_class_from_a_spawned_worker_is_its_scripts(monkeypatch):

@@ -12,7 +12,7 @@ import frog_agents
 from frog_envs import FrogError
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
-from frog_train.selfplay.learner import Learner
+from frog_train.selfplay.ppo import PPO
 from frog_train.selfplay.training import resume, train
 from frog_train.system.files import append_whole
 from training_support import contents, recipe_file, small_recipe, weights
@@ -108,7 +108,7 @@ def test_everything_is_restored(tmp_path):
     recipe = small_recipe(**POOL)
     run = train(recipe, tmp_path)
     saved = run_folder.read_state(tmp_path)
-    learner = Learner(recipe, saved)
+    learner = PPO(recipe, saved)
     again = learner.state(run.seconds)
     assert again.counters == saved.counters
     assert (saved.counters.steps, saved.counters.snapshots_taken) == (run.steps, 2)
@@ -116,9 +116,9 @@ def test_everything_is_restored(tmp_path):
     assert {name: each.tobytes() for name, each in again.arrays.items()} == {
         name: each.tobytes() for name, each in saved.arrays.items()
     }
-    assert learner.games.pool_size == 3
-    fresh = Learner(recipe)
-    assert learner.games.batch._generators.tobytes() != fresh.games.batch._generators.tobytes()
+    assert learner.actor.pool_size == 3
+    fresh = PPO(recipe)
+    assert learner.actor.batch._generators.tobytes() != fresh.actor.batch._generators.tobytes()
 
 
 def test_budgets_count_on_and_a_finished_schedule_is_stretched(frog, tmp_path):

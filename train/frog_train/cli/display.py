@@ -17,7 +17,7 @@ from frog_envs.printing import command_line, printable, printable_on
 
 if TYPE_CHECKING:
     from frog_train.measure.evaluation import Evaluation
-    from frog_train.selfplay.supervisor import Status
+    from frog_train.selfplay.loop import Status
     from frog_train.selfplay.training import Run
 
 SECONDS_BETWEEN_LINES = 15

@@ -11,7 +11,7 @@ from frog_train.runs import run_folder
 from frog_train.runs.recipe import OBJECT
 from frog_train.runs.request import as_path, requested_recipe
 from frog_train.selfplay import training
-from frog_train.selfplay.supervisor import Status
+from frog_train.selfplay.loop import Status
 from frog_train.selfplay.training import Run
 
 OnMetrics = Callable[[dict[str, float]], object]

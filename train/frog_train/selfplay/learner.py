@@ -1,192 +1,229 @@
-"""Self-play with `ppo` or `sarsa`, from top to bottom: collect, estimate, update, log."""
+"""What every algorithm has: a network, its frozen copies, the schedules, and the gradient step."""
 
-from collections.abc import Callable, Iterator
-from typing import cast
+import copy
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from frog_agents.core.sampling import sample
-from frog_agents.networks.agent import Policy
-from frog_agents.networks.network import MoveRater
+from frog_agents.core.agent import AgentLike
+from frog_agents.inference.compiled import NotFiniteError
+from frog_agents.networks import checkpoint
+from frog_agents.networks.agent import Policy, policy_agent
+from frog_agents.networks.building import load_weights, weights_of
+from frog_agents.networks.isolation import isolated
+from frog_agents.networks.network import Network
+from frog_envs import FrogError
 from frog_envs.engine.structs import Array
 from frog_train.runs.recipe import Recipe
-from frog_train.runs.run_folder import SavedState
-from frog_train.selfplay.advantages import seat_advantages
-from frog_train.selfplay.games import SelfPlayGames
-from frog_train.selfplay.hardware import using_cudnn
-from frog_train.selfplay.losses import Figures, ppo_loss, sarsa_loss
-from frog_train.selfplay.optimisers import Optimisers, muon_and_adam
-from frog_train.selfplay.rollout import Rollout
-from frog_train.selfplay.supervisor import Supervisor
-from frog_train.selfplay.trainee import Trainee
+from frog_train.runs.run_folder import Counters, SavedState
+from frog_train.selfplay.actor import Actor, Rollout
+from frog_train.selfplay.first_network import load_start, untrained_network
+from frog_train.selfplay.optimisers import MuonAndAdam, Optimiser, load_moments, moments_of
+from frog_train.selfplay.rehearsal import rehearse
+
+WILD_VALUE = 100  # returns lie within 1, so weights that give this are ruined, finite or not
+WILD_WEIGHT = 1e4  # a network whose output is squashed shows its ruin only here
+
+Figures = dict[str, Tensor]
 
 
-class Learner(Trainee):
-    """One network plays all the learner's seats."""
+class Minibatch(SimpleNamespace):
+    """Tensors by step: `observations`, `masks`, `actions`, the targets, and their `rows` in the rollout."""
+
+
+class Learner(ABC):
+    """An algorithm subclasses it, and the loop calls its `collect` and `update` in turn.
+
+    Attributes:
+        steps: The decisions that have been learnt from.
+        steps_played: Those, and any that await their update.
+        overlaps: Whether a second thread is to learn from each rollout while the next is played.
+    """
+
+    overlaps = False
 
     def __init__(self, recipe: Recipe, saved: SavedState | None = None) -> None:
-        super().__init__(recipe, saved)
-        game, settings, memory_size = self.game, self.settings, self.network.memory_size
-        self.rollout = Rollout(game, settings.rollout, settings.games, memory_size)
-        self.memory = np.zeros_like(self.rollout.first_memory)  # by game and seat
-        self.optimisers = Optimisers(self.network, muon_and_adam(self.network, settings.learning_rate))
-        self.restore(saved)
-        self.games = SelfPlayGames(
-            game, settings.games, self.pool(), settings.pool_share, settings.seed, memory_size > 0
-        )
-        self.games.pool_size = self.pool_in_use
-        self.games.deal(self.new_seed())  # so a resumed run has new deals
+        self.recipe, self.game, self.settings = recipe, recipe.game, recipe.train
+        self.device = choose_device(self.settings.device)
+        self.network = untrained_network(recipe)
+        self.require_fit(self.network)
+        rehearse(self.network, self.game, self.settings.seed, self.device)
+        if self.settings.start_from and saved is None:
+            load_start(recipe, self.network)
+        self.network.to(self.device)
+        self.snapshots = [copy.deepcopy(self.network) for _ in range(self.settings.snapshots)]
+        self.rng = np.random.default_rng(self.settings.seed)
+        self.steps = self.snapshots_taken = 0
+        self.learning_rate, self.entropy_weight = self.settings.learning_rate, self.settings.entropy
+        self.optimiser = self.default_optimiser()
+        for layer in self.network.modules():
+            if isinstance(layer, nn.Embedding | nn.EmbeddingBag):
+                layer.sparse = False  # neither Adam nor gradient clipping takes a sparse gradient
+        if saved:
+            self._restore(saved)
+        self.steps_played = self.steps
+        self.deal()
 
-    def learn(self, supervisor: Supervisor) -> None:
-        while supervisor.goes_on():
-            with self.iteration(supervisor.progress):
-                self.games.pool_size = self.pool_in_use
-                self.collect(supervisor.is_stopping)
-                losses = self.improve()
-            self.require_sanity(losses, self.games.batch.observations, self.games.batch.masks)
-            supervisor.log(losses)
+    def require_fit(self, network: Network) -> None:  # noqa: B027
+        """Refuse a network that the algorithm cannot train."""
 
-    def collect(self, is_stopping: Callable[[], bool]) -> None:
-        """Play `rollout` moves in every game, or fewer if the budget ends first."""
-        rollout, batch, settings = self.rollout, self.games.batch, self.settings
-        rollout.first_memory[:], policy = self.memory, Policy(self.game, self.network)
-        self._opinion = policy.runner().opinion  # the weights stay as they are until the update
-        for step in range(settings.rollout):
-            rows, probabilities, ratings, memory = self._look(step)
-            rollout.observations[step] = batch.observations
-            rollout.actions[step, rows] = actions = sample(probabilities, batch.masks[rows], self.rng)
-            if settings.algorithm == "sarsa":
-                rollout.ratings[step, rows] = ratings[np.arange(len(rows)), actions]
-            else:
-                rollout.masks[step], rollout.probabilities[step, rows] = batch.masks, probabilities
-            if memory:
-                self.memory[rows, batch.player[rows]] = memory[0]
-            self.games.step(rollout.actions[step])
-            rollout.rewards[step], rollout.dones[step] = batch.rewards, batch.done
-            self.memory[batch.done] = 0
-            rollout.length, self.steps = step + 1, self.steps + len(rows)
-            if is_stopping() or (settings.steps and self.steps >= settings.steps):
-                break
-        self._look(rollout.length)  # its values stand in for the rest of the games
+    def default_optimiser(self) -> Optimiser:
+        return MuonAndAdam(self.network)
 
-    def _look(self, step: int) -> tuple[Array, Array, Array, list[Array]]:
-        """Note who is to move, and the value. Gives the learner's games, policy, ratings and new memory."""
-        batch, seats = self.games.batch, self.games.learner_seats()
-        rows = np.flatnonzero(seats >= 0)
-        seen = batch.observations[rows], batch.masks[rows]
-        memory = [self.memory[rows, seats[rows]]] if self.network.memory_size else []
-        if self.settings.algorithm == "sarsa":
-            self.rollout.labels[step] = labels = self.rater.labels(batch.positions)
-            opinion = self._opinion(*seen, labels=labels[rows] if self.settings.hindsight else None)
-        else:
-            opinion = self._opinion(*seen, *memory)
-        probabilities, values, ratings, _, later = opinion
-        memory = [later] if memory else []
-        self.rollout.seats[step], self.rollout.values[step, rows] = seats, values
-        return rows, probabilities, ratings, memory
+    def deal(self) -> None:
+        self.actor = Actor(self.network, self.settings, self.pool(), self.pool_in_use, self.rng)
+        self.probe = self.actor.batch  # the games on which the network is tried after an update
 
-    def improve(self) -> dict[str, float]:
-        """Learn from the rollout, and give the losses."""
-        is_sarsa = self.settings.algorithm == "sarsa"
-        advantages, returns, known = self.estimate()
-        update = self.update_sarsa if is_sarsa else self.update_ppo
-        losses = update(advantages, returns, known) if known.any() else {}
-        if is_sarsa:
-            self.rater.temperature.fill_(self.entropy_weight)
-        return losses
+    @abstractmethod
+    def collect(self, is_cut_short: Callable[[], bool]) -> Any:
+        """Play `rollout` moves in every game, or fewer if the run ends first. Add them to `steps_played`."""
 
-    def estimate(self) -> tuple[Array, Array, Array]:
-        """By step and game: advantages, lambda-returns, and whether the step has them."""
-        rollout, length = self.rollout, self.rollout.length
-        values = rollout.values[: length + 1]
-        expected = rollout.ratings[: length + 1] if self.settings.algorithm == "sarsa" else values
-        ends = rollout.rewards[:length], rollout.dones[:length]
-        advantages, known = seat_advantages(
-            rollout.seats[: length + 1], values, *ends, self.settings.gae_lambda, expected
-        )
-        return advantages, expected[:length] + advantages, known
+    @abstractmethod
+    def update(self, rollout: Any) -> dict[str, float]:
+        """Learn from a rollout, and give the figures to log."""
 
-    def update_ppo(self, advantages: Array, returns: Array, known: Array) -> dict[str, float]:
-        rollout, reports = self.rollout, []
-        # Over the whole rollout and with the population's deviation, so one sample gives 0 and not NaN.
-        advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
-        observations, masks = self._tensors(rollout.observations, rollout.masks)
-        targets = self._tensors(rollout.actions, rollout.probabilities, advantages, returns)
-        for rows in self._minibatches(known):
-            if self.network.memory_size:
-                logits, values = self.replay(rows)
-            else:
-                logits, values = self.network.masked(*_picked(rows, observations, masks))
-            actions, old, advantage, target = _picked(rows, *targets)
-            loss, figures = ppo_loss(
-                logits, values, actions, old, advantage, target, self.settings, self.entropy_weight
-            )
-            self.optimisers.step(loss, self.settings.max_grad_norm)
-            reports.append(_detached(figures))
-        return _means(reports)
-
-    def update_sarsa(self, advantages: Array, returns: Array, known: Array) -> dict[str, float]:
-        rollout, reports = self.rollout, []
-        columns = self._tensors(rollout.observations, rollout.actions, returns, rollout.labels)
-        for rows in self._minibatches(known):
-            observations, actions, targets, labels = _picked(rows, *columns)
-            ratings, terms = self.rater.rate_played(observations, actions, labels, self.settings.hindsight)
-            loss, figures = sarsa_loss(ratings, terms, targets, self.settings)
-            self.optimisers.step(loss, self.settings.max_grad_norm)
-            reports.append(_detached(figures))
-        return _means(reports)
-
-    def _minibatches(self, known: Array) -> Iterator[Tensor]:
-        """Rows of the flattened rollout, in parts of nearly equal size. Memory needs its games whole."""
-        places, count = np.flatnonzero(known), max(int(known.sum()) // self.settings.batch_size, 1)
-        for _ in range(self.settings.epochs):
-            if self.network.memory_size:
-                part_of_game = self.rng.permutation(known.shape[1]) % count
-                parts = [places[part_of_game[places % known.shape[1]] == part] for part in range(count)]
-            else:
-                parts = np.array_split(self.rng.permutation(places), count)
-            for part in filter(len, parts):
-                self.network.train(bool(np.ptp(part % known.shape[1])))  # batch norm needs two games
-                with using_cudnn(self.network.training):  # its RNNs give no gradients in evaluation mode
-                    yield torch.from_numpy(part).to(self.device)
-        self.network.eval()
-
-    def replay(self, rows: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits and values at `rows`, from their games played again so that gradients cross turns."""
-        rollout = self.rollout
-        games, columns = (rows % self.settings.games).unique(return_inverse=True)
-        chosen, everyone = games.cpu().numpy(), torch.arange(len(games), device=self.device)
-        memories, outputs = torch.from_numpy(rollout.first_memory[chosen]).to(self.device), []
-        for step in range(rollout.length):
-            observations, masks, seats, dones = (
-                torch.from_numpy(each[step, chosen]).to(self.device)
-                for each in (rollout.observations, rollout.masks, rollout.seats, rollout.dones)
-            )
-            logits, values, memory = self.network.masked(observations, masks, memories[everyone, seats])
-            moved = seats[:, None] == torch.arange(self.game.players, device=self.device)
-            memories = torch.where(moved[:, :, None], memory[:, None], memories) * ~dones[:, None, None]
-            outputs.append((logits, values))
-        logits, values = (torch.stack(each) for each in zip(*outputs, strict=True))
-        steps = rows // self.settings.games
-        return logits[steps, columns], values[steps, columns]
+    def pool(self) -> list[AgentLike]:
+        frozen = [policy_agent(self.game, 0, each) for each in self.snapshots]
+        return [*map(self.recipe.agent, self.settings.opponents), *frozen]
 
     @property
-    def rater(self) -> MoveRater:
-        return cast(MoveRater, self.network)
+    def pool_in_use(self) -> int:
+        return len(self.settings.opponents) + min(self.snapshots_taken, len(self.snapshots))
 
-    def _tensors(self, *arrays: Array) -> list[Tensor]:
-        return [torch.from_numpy(each).flatten(0, 1).to(self.device) for each in arrays]
+    @contextmanager
+    def iteration(self, progress: float) -> Iterator[None]:
+        """One rollout and its update, with the schedules at `progress`, and seeded for dropout."""
+        settings = self.settings
+        self.learning_rate = settings.learning_rate * (1 - progress)
+        self.entropy_weight = settings.entropy + (settings.final_entropy - settings.entropy) * progress
+        self.optimiser.param_groups[0]["lr"] = self.learning_rate
+        seed = np.random.SeedSequence([settings.seed, self.steps]).generate_state(1)
+        try:
+            with isolated(int(seed[0]), self.device):
+                if self.snapshots and self.steps >= (self.snapshots_taken + 1) * settings.snapshot_steps:
+                    oldest = self.snapshots[self.snapshots_taken % len(self.snapshots)]
+                    oldest.load_state_dict(self.network.state_dict())
+                    self.snapshots_taken += 1
+                yield
+        except NotFiniteError as error:
+            raise self.diverged(f": {error}") from None
+
+    def fit(
+        self,
+        loss_of: Callable[[Minibatch], tuple[Tensor, Figures]],
+        rollout: Rollout,
+        known: Array,
+        targets: Mapping[str, Array],
+    ) -> dict[str, float]:
+        """Take a gradient step for each minibatch of the `known` steps, and give the figures' means."""
+        arrays = {"observations": rollout.observations, "masks": rollout.masks, "actions": rollout.actions}
+        columns = {
+            name: torch.from_numpy(array).flatten(0, 1).to(self.device)
+            for name, array in {**arrays, **targets}.items()
+        }
+        logged = defaultdict(list)
+        for part in filter(len, self._minibatch_rows(known)):
+            rows = torch.from_numpy(part).to(self.device)
+            picked = {name: column.index_select(0, rows) for name, column in columns.items()}
+            with _in_training(self.network, has_several_games=bool(np.ptp(part % known.shape[1]))):
+                loss, figures = loss_of(Minibatch(rows=rows, **picked))
+                self.gradient_step(loss)
+            for name, figure in figures.items():
+                logged[name].append(figure.detach())
+        self.network.eval()
+        return {name: torch.stack(each).mean().item() for name, each in logged.items()}
+
+    def gradient_step(self, loss: Tensor) -> None:
+        weights = list(self.network.parameters())
+        for weight in weights:
+            weight.grad = None
+        loss.backward()
+        nn.utils.clip_grad_norm_(weights, self.settings.max_grad_norm)
+        self.optimiser.step()
+
+    def _minibatch_rows(self, known: Array) -> Iterator[Array]:
+        """Rows of the flattened rollout, in parts of nearly equal size. Memory needs its games whole."""
+        places, games = np.flatnonzero(known), known.shape[1]
+        count = max(len(places) // self.settings.batch_size, 1)
+        for _ in range(self.settings.epochs if len(places) else 0):
+            if self.network.memory_size:
+                part_of_game = self.rng.permutation(games) % count
+                yield from (places[part_of_game[places % games] == part] for part in range(count))
+            else:
+                yield from np.array_split(self.rng.permutation(places), count)
+
+    def require_sanity(self, losses: Mapping[str, float]) -> None:
+        observations, masks = self.probe.observations[:16], self.probe.masks[:16]
+        memory = np.zeros((len(masks), self.network.memory_size), np.float32)
+        opinion = Policy(self.game, self.network).runner().opinion(observations, masks, memory)
+        if not (
+            all((weight.abs() < WILD_WEIGHT).all() for weight in self.network.parameters())
+            and np.isfinite([*losses.values()]).all()
+            and (abs(opinion.values) < WILD_VALUE).all()
+        ):
+            raise self.diverged()
+
+    def diverged(self, sign: str = "") -> FrogError:
+        return FrogError(f"training diverged at step {self.steps:,}{sign}; try a lower learning_rate")
+
+    def policy_bytes(self) -> bytes:
+        return checkpoint.to_bytes(self.game, self.network.architecture, weights_of(self.network))
+
+    def state(self, seconds: float) -> SavedState:
+        arrays = {
+            f"{owner}/{name}": array
+            for owner, network in self._networks().items()
+            for name, array in weights_of(network).items()
+        }
+        arrays |= {f"optimiser/{key}": each for key, each in moments_of(self.optimiser, self.network).items()}
+        counters = Counters(steps=self.steps, seconds=seconds, snapshots_taken=self.snapshots_taken)
+        return SavedState(counters, dict(self.rng.bit_generator.state), arrays)
+
+    def _restore(self, saved: SavedState) -> None:
+        try:
+            for owner, network in self._networks().items():
+                load_weights(network, _within(saved.arrays, owner))
+            load_moments(self.optimiser, self.network, _within(saved.arrays, "optimiser"))
+            self.rng.bit_generator.state = saved.generator
+        except (RuntimeError, ValueError, TypeError, KeyError, OverflowError) as error:
+            cause = " ".join(str(error).split())[:300]
+            raise FrogError(f"the run's checkpoint does not fit its settings: {cause}") from None
+        self.steps, self.snapshots_taken = saved.counters.steps, saved.counters.snapshots_taken
+
+    def _networks(self) -> dict[str, Network]:
+        snapshots = {f"snapshot{index}": each for index, each in enumerate(self.snapshots)}
+        return {"network": self.network} | snapshots
 
 
-def _picked(rows: Tensor, *columns: Tensor) -> list[Tensor]:
-    return [column.index_select(0, rows) for column in columns]
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = torch.device(name)
+    found = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available())}
+    if (device.index or 0) >= found[device.type]:
+        raise FrogError(f"device {name!r} is not available here; use 'auto' or 'cpu'")
+    return device
 
 
-def _detached(figures: Figures) -> Figures:
-    return {name: value.detach() for name, value in figures.items()}
+@contextmanager
+def _in_training(network: Network, has_several_games: bool) -> Iterator[None]:
+    """Batch norm cannot train on one game, and cuDNN's RNNs give no gradients in evaluation mode."""
+    network.train(has_several_games)
+    before = torch.backends.cudnn.enabled  # `cudnn.flags` would reset the caller's other flags
+    torch.backends.cudnn.enabled = before and has_several_games
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.enabled = before
 
 
-def _means(reports: list[Figures]) -> dict[str, float]:
-    return {name: torch.stack([each[name] for each in reports]).mean().item() for name in reports[0]}
+def _within(arrays: dict[str, Array], owner: str) -> dict[str, Array]:
+    prefix = f"{owner}/"
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

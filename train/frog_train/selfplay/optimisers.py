@@ -1,27 +1,85 @@
-"""The optimisers that move a network's weights, and their state as plain arrays."""
+"""The default optimiser, and any optimiser's state as plain arrays."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.optim import Optimizer
+from torch.optim.adam import adam
 
 from frog_agents.networks.building import as_array
 from frog_agents.networks.network import Network
 from frog_envs.engine.structs import Array
-from frog_train.selfplay.muon import Muon
+
+MOMENTUM = 0.95
+WEIGHT_DECAY = 0.05
+ADAM_STEP_SIZE = 0.2  # Adam's usual root mean square step, so that one learning rate serves both
+NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
+ITERATIONS = 4
+ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-5, "weight_decay": 0.0}
 
 
-def muon_and_adam(network: Network, learning_rate: float) -> list[Optimizer]:
-    """Muon moves the hidden weight matrices, and learns far more from a step. Adam moves all the rest."""
-    weights, hidden = dict(network.named_parameters()), _hidden_matrices(network)
-    matrices, others = (
-        [weights[name] for name in weights if (name in hidden) == side] for side in (True, False)
-    )
-    optimisers: list[Optimizer] = [Muon(matrices, learning_rate)] if matrices else []
-    if others:
-        optimisers.append(torch.optim.Adam(others, learning_rate, (0.9, 0.99), 1e-5, fused=True))
-    return optimisers
+class MuonAndAdam:
+    """Muon moves the hidden weight matrices, and learns far more from a step. Adam moves all the rest.
+
+    It is no `torch.optim.Optimizer`, since that class takes over a second to load torch's compiler.
+    """
+
+    def __init__(self, network: Network) -> None:
+        weights, hidden = dict(network.named_parameters()), _hidden_matrices(network)
+        self.matrices = [weights[name] for name in weights if name in hidden]
+        self.others = [weights[name] for name in weights if name not in hidden]
+        self.param_groups = [{"lr": 0.0}]
+        self.state = {weight: {"momentum_buffer": torch.zeros_like(weight)} for weight in self.matrices}
+        for weight in self.others:
+            self.state[weight] = {name: torch.zeros_like(weight) for name in ("exp_avg", "exp_avg_sq")}
+            self.state[weight]["step"] = torch.zeros((), dtype=torch.float32, device=weight.device)
+
+    @torch.no_grad()
+    def step(self) -> None:
+        """A weight with no gradient is frozen, or was not used in this step."""
+        learning_rate = self.param_groups[0]["lr"]
+        for matrix in self.matrices:
+            if matrix.grad is not None:
+                self._muon(matrix, matrix.grad, learning_rate)
+        if weights := [weight for weight in self.others if weight.grad is not None]:
+            self._adam(weights, learning_rate)
+
+    def _muon(self, matrix: Tensor, gradient: Tensor, learning_rate: float) -> None:
+        """Momentum, with the step made orthogonal (Jordan and others, 2024).
+
+        torch's own works in bfloat16, which for matrices this small is slower even where it is native.
+        """
+        momentum = self.state[matrix]["momentum_buffer"].lerp_(gradient, 1 - MOMENTUM)
+        direction = orthogonalised(gradient.lerp(momentum, MOMENTUM).flatten(1))  # a filter is a row
+        size = learning_rate * ADAM_STEP_SIZE * math.sqrt(max(direction.shape))
+        matrix.mul_(1 - learning_rate * WEIGHT_DECAY).add_(direction.reshape_as(matrix), alpha=-size)
+
+    def _adam(self, weights: list[Any], learning_rate: float) -> None:
+        means, squares, steps = (
+            [self.state[weight][name] for weight in weights] for name in ("exp_avg", "exp_avg_sq", "step")
+        )
+        gradients = [weight.grad for weight in weights]
+        variant = {"fused": True, "amsgrad": False, "maximize": False}
+        adam(weights, gradients, means, squares, [], steps, lr=learning_rate, **ADAM | variant)
+
+
+Optimiser = torch.optim.Optimizer | MuonAndAdam
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """The matrix with its singular values brought near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    linear, cubic, quintic = NEWTON_SCHULZ
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(ITERATIONS):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(
+            matrix, torch.addmm(gram, gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear
+        )
+    return matrix
 
 
 def _hidden_matrices(network: Network) -> set[str]:
@@ -41,45 +99,25 @@ def _hidden_matrices(network: Network) -> set[str]:
     return hidden
 
 
-class Optimisers:
-    def __init__(self, network: Network, optimisers: Sequence[Optimizer]) -> None:
-        self._weights, self._optimisers = dict(network.named_parameters()), optimisers
-        owners = {weight: each for each in optimisers for weight in each.param_groups[0]["params"]}
-        for layer in network.modules():
-            if isinstance(layer, nn.Embedding | nn.EmbeddingBag):
-                layer.sparse = False  # neither Adam nor gradient clipping takes a sparse gradient
-        self._owner = {name: owners[weight] for name, weight in self._weights.items()}
+def moments_of(optimiser: Optimiser, network: Network) -> dict[str, Array]:
+    """The optimiser's state, named `weight/moment`."""
+    return {
+        f"{name}/{moment}": as_array(tensor)
+        for name, weight in network.named_parameters()
+        for moment, tensor in optimiser.state.get(weight, {}).items()
+        if weight.requires_grad
+    }
 
-    def set_learning_rate(self, learning_rate: float) -> None:
-        for optimiser in self._optimisers:
-            optimiser.param_groups[0]["lr"] = learning_rate
 
-    def step(self, loss: Tensor, max_grad_norm: float) -> None:
-        for weight in self._weights.values():
-            weight.grad = None
-        loss.backward()
-        nn.utils.clip_grad_norm_(self._weights.values(), max_grad_norm)
-        for optimiser in self._optimisers:
-            optimiser.step()
-
-    def moments(self) -> dict[str, Array]:
-        """The optimisers' state, named `weight/moment`."""
-        return {
-            f"{name}/{moment}": as_array(tensor)
-            for name, weight in self._weights.items()
-            for moment, tensor in self._owner[name].state.get(weight, {}).items()
-        }
-
-    def load_moments(self, moments: Mapping[str, Array]) -> None:
-        for key, array in moments.items():
-            name, _, moment = key.rpartition("/")
-            weight, owner, is_count = self._weights[name], self._owner[name], moment == "step"
-            if array.shape != (() if is_count else weight.shape):
-                raise ValueError(f"{key} has the shape {array.shape}")
-            if (moment == "momentum_buffer") != isinstance(owner, Muon):
-                raise ValueError(f"{key} is of another algorithm's optimiser")
-            # Only the fused Adam keeps its counts beside the weights.
-            device = "cpu" if is_count and not owner.defaults.get("fused") else weight.device
-            owner.state[weight][moment] = torch.tensor(
-                array, dtype=None if is_count else weight.dtype, device=device
-            )
+def load_moments(optimiser: Optimiser, network: Network, moments: Mapping[str, Array]) -> None:
+    weights, is_ours = dict(network.named_parameters()), isinstance(optimiser, MuonAndAdam)
+    for key, array in moments.items():
+        name, _, moment = key.rpartition("/")
+        weight, is_count = weights[name], moment == "step"
+        if array.shape != (() if is_count else weight.shape):
+            raise ValueError(f"{key} has the shape {array.shape}")
+        if (moment == "momentum_buffer") != ("momentum_buffer" in optimiser.state[weight]):
+            raise ValueError(f"{key} is of another algorithm's optimiser")
+        device = "cpu" if is_count and not is_ours else weight.device  # as a fused Adam wants its counts
+        dtype = None if is_count else weight.dtype
+        optimiser.state[weight][moment] = torch.tensor(array, dtype=dtype, device=device)

@@ -1,11 +1,14 @@
 """Starts and resumes the run that a recipe describes."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+import torch
 
 import frog_agents
 from frog_agents.core.game_agents import agents_of
@@ -14,6 +17,7 @@ from frog_agents.networks.agent import policy_agent
 from frog_agents.networks.building import network_from, weights_of
 from frog_agents.networks.isolation import isolated
 from frog_envs import FrogError
+from frog_envs.engine.threads import limited_to, thread_count
 from frog_envs.printing import command_line
 from frog_pickles import portable
 from frog_train.measure.evaluation import Evaluation, evaluate
@@ -21,15 +25,18 @@ from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.moving import with_agents_found, with_full_paths
 from frog_train.runs.recipe import Recipe, TrainSettings, recipe_from, with_budget
-from frog_train.selfplay.hardware import using_threads
 from frog_train.selfplay.learner import Learner
-from frog_train.selfplay.overlapping import OverlappingLearner
-from frog_train.selfplay.supervisor import Status, Supervisor
-from frog_train.selfplay.trainee import Trainee
+from frog_train.selfplay.loop import Loop, Status
+from frog_train.system.cores import torch_takes_threads
 from frog_train.system.files import is_vacant, new_folder, sole_use
 from frog_train.system.signals import stop_requests
 
 RUNS = Path("runs")
+LEARNERS = {  # loaded when asked for, since SB3 takes a second
+    "ppo": "frog_train.selfplay.ppo:PPO",
+    "sarsa": "frog_train.selfplay.sarsa:Sarsa",
+    "maskable_ppo": "frog_train.selfplay.maskable_ppo:StockMaskablePPO",
+}
 
 OnStatus = Callable[[Status], None]
 
@@ -122,6 +129,17 @@ def with_results(run: Run) -> Run:
     return replace(run, results=results)
 
 
+@contextmanager
+def using_threads(settings: TrainSettings) -> Iterator[None]:
+    before, is_shared = torch.get_num_threads(), torch_takes_threads(settings.network, settings.width)
+    torch.set_num_threads(thread_count(settings.threads) if is_shared else 1)
+    try:
+        with limited_to(settings.threads):
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
 def _changed(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
     tables = recipe.to_tables()
     return recipe_from(tables | {"train": with_budget(tables["train"], settings)})
@@ -134,48 +152,37 @@ def _extended(recipe: Recipe, done: run_folder.Counters, steps: int | None, minu
     return _changed(recipe, {name: spent[name] + getattr(checked, name) for name in more})
 
 
-def _learner_class(settings: TrainSettings) -> type[Trainee]:
-    if settings.algorithm == "maskable_ppo":
-        from frog_train.selfplay.maskable import MaskableLearner  # SB3 takes a second to load
-
-        return MaskableLearner
-    takes_threads = settings.threads > 1 and not settings.device.startswith("mps")  # it crashes under two
-    return OverlappingLearner if settings.algorithm == "sarsa" and takes_threads else Learner
-
-
-def _ready(recipe: Recipe, saved: run_folder.SavedState | None) -> Trainee:
+def _ready(recipe: Recipe, saved: run_folder.SavedState | None) -> Learner:
     """A learner with everything that it calls compiled, so that its clock counts training alone."""
     with isolated():
-        learner = _learner_class(recipe.train)(recipe, saved)
+        learner = resolve_name(LEARNERS[recipe.train.algorithm])(recipe, saved)
     game, agent = recipe.game, policy_agent(recipe.game, 0, learner.network)
     for opponent in dict.fromkeys([recipe.train.baseline, *recipe.train.opponents]):
         evaluate(game, agent, recipe.agent(opponent), games=game.players)
     return learner
 
 
-def _run(learner: Trainee, folder: Path, seconds: float, on_status: OnStatus) -> Run:
+def _run(learner: Learner, folder: Path, seconds: float, on_status: OnStatus) -> Run:
     recipe, full_path = learner.recipe, folder.absolute()
     with stop_requests() as stops:
         run_folder.write_settings(full_path, recipe)
-        supervisor = Supervisor(learner, full_path, seconds, stops, on_status)
-        if supervisor.progress < 1 or not _is_stored(learner, full_path):
-            supervisor.save()
-        learner.learn(supervisor)
-        supervisor.save_if_changed()
+        loop = Loop(learner, full_path, seconds, stops, on_status)
+        if loop.progress < 1 or not _is_stored(learner, full_path):
+            loop.save()
+        loop.run()
     signal, metrics = stops[0] if stops else None, read_metrics(full_path)
-    return Run(folder, recipe, learner.steps, supervisor.seconds, signal, metrics, {}, full_path)
+    return Run(folder, recipe, learner.steps, loop.seconds, signal, metrics, {}, full_path)
 
 
 @isolated()
-def _is_stored(learner: Trainee, folder: Path) -> bool:
+def _is_stored(learner: Learner, folder: Path) -> bool:
     """A finished run's policy must keep its bytes, by which sweeps and results know it."""
     try:
         stored = checkpoint.read(folder / checkpoint.FILE_NAME).weights
     except FrogError:
         return False
-    return all(
-        np.array_equal(stored.get(name, ()), each) for name, each in weights_of(learner.network).items()
-    )
+    weights = weights_of(learner.network)
+    return all(np.array_equal(stored.get(name, ()), each) for name, each in weights.items())
 
 
 def _require_vacant(folder: Path | None) -> None:

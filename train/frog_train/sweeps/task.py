@@ -17,7 +17,7 @@ from frog_train.workers.child import tell
 from frog_train.workers.parcels import read_folder, unpacked, write_folder
 
 if TYPE_CHECKING:
-    from frog_train.selfplay.supervisor import Status
+    from frog_train.selfplay.loop import Status
 
 PROGRESS_STEP = 0.01
 

@@ -1,17 +1,19 @@
-"""Watches over a learner: its budget, metrics and checkpoints."""
+"""The training loop: collect, update, log. It alone keeps the budget and writes the run's checkpoints."""
 
 import math
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from frog_agents.networks.agent import policy_agent
 from frog_agents.networks.isolation import isolated
 from frog_train.measure.evaluation import evaluate
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import MetricsLog
-from frog_train.selfplay.trainee import Trainee
+from frog_train.selfplay.learner import Learner
 
 MOST_LINES = 1000  # of losses, for one budget
 
@@ -28,12 +30,12 @@ class Status:
     metrics: dict[str, float] | None = None
 
 
-class Supervisor:
-    """Its clock runs only from `goes_on` to `log`, so measuring and saving cost the budget nothing."""
+class Loop:
+    """Its clock stops while it logs, so measuring and saving cost the budget nothing."""
 
     def __init__(
         self,
-        learner: Trainee,
+        learner: Learner,
         folder: Path,
         seconds: float,
         stops: list[int],
@@ -47,23 +49,57 @@ class Supervisor:
         self._at_last_line = (learner.steps, seconds, -1.0)
         self._measurements = self._measurements_due()
         self._win_rate: float | None = None
+        self._next_rollout: Any = None
+
+    def run(self) -> None:
+        learner = self.learner
+        if learner.overlaps:
+            learner.actor.detach()
+        with ThreadPoolExecutor(1) as updater:
+            while self.progress < 1 and not self._stops:
+                began = time.perf_counter()
+                with learner.iteration(self.progress):
+                    losses = self._side_by_side(updater) if learner.overlaps else self._in_turn()
+                    learner.require_sanity(losses)
+                self.seconds += time.perf_counter() - began
+                self._log(losses)
+        self._save_if_changed()
+
+    def _in_turn(self) -> dict[str, float]:
+        rollout = self.learner.collect(self._is_cut_short)
+        self.learner.steps = self.learner.steps_played
+        return self.learner.update(rollout)
+
+    def _side_by_side(self, updater: ThreadPoolExecutor) -> dict[str, float]:
+        """The next rollout is always played by the weights from before this update, so runs repeat."""
+        learner, actor = self.learner, self.learner.actor
+
+        def update(rollout: Any) -> dict[str, float]:
+            losses = learner.update(rollout)
+            actor.cores += 1
+            return losses
+
+        actor.network.load_state_dict(learner.network.state_dict())
+        if learner.steps_played == learner.steps:
+            self._next_rollout = learner.collect(self._is_cut_short)
+        learner.steps = learner.steps_played
+        actor.cores -= 1  # if the update must wait for a core while it holds the GIL, every thread waits
+        losses = updater.submit(update, self._next_rollout)
+        if not self._is_cut_short():
+            self._next_rollout = learner.collect(self._is_cut_short)
+        return losses.result()
 
     @property
     def progress(self) -> float:
         return run_folder.progress(self.recipe, self.learner.steps, self.seconds)
 
-    def is_stopping(self) -> bool:
-        return bool(self._stops)
+    def _is_cut_short(self) -> bool:
+        return bool(self._stops) or self.learner.steps_played >= (self.recipe.train.steps or math.inf)
 
-    def goes_on(self) -> bool:
-        self._began = time.perf_counter()
-        return self.progress < 1 and not self._stops
-
-    def log(self, losses: Mapping[str, float]) -> None:
-        """Called after each update, where the learner's state is whole."""
-        self.seconds += time.perf_counter() - self._began
-        is_last = self.progress == 1 or self.is_stopping()
-        is_measured = self._measurements_due() > self._measurements and not self.is_stopping()
+    def _log(self, losses: Mapping[str, float]) -> None:
+        """After an update, where the learner's state is whole."""
+        is_last = self.progress == 1 or bool(self._stops)
+        is_measured = self._measurements_due() > self._measurements and not self._stops
         if is_last:  # first, so that a baseline that fails loses no training
             self.save()
         try:
@@ -75,10 +111,10 @@ class Supervisor:
                 self.save()
             self._report(line)
         except BaseException:  # a user's callback may raise to end the run
-            self.save_if_changed()
+            self._save_if_changed()
             raise
 
-    def save_if_changed(self) -> None:
+    def _save_if_changed(self) -> None:
         if self.seconds > self._saved_at:
             self.save()
 

@@ -1,0 +1,92 @@
+"""The algorithm `ppo`: clipped PPO (Schulman and others, 2017), with advantages by seat."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn.functional import mse_loss
+
+from frog_envs.engine.structs import Array
+from frog_train.selfplay.actor import Rollout
+from frog_train.selfplay.learner import Figures, Learner, Minibatch
+
+LEAST_PROBABILITY = 1e-30
+
+
+class PPO(Learner):
+    def collect(self, is_cut_short: Callable[[], bool]) -> Rollout:
+        actor, rollout = self.actor, self.actor.begin(self.pool_in_use)
+        rollout.first_memory[:] = actor.memory
+        for step in range(self.settings.rollout + 1):
+            rows, seats = actor.turns()
+            opinion = actor.opinion(rows, memory=actor.memory[rows, seats])
+            rollout.values[step, rows] = opinion.values
+            if step == self.settings.rollout or (step and is_cut_short()):
+                break  # these last values stand in for the rest of the games
+            rollout.probabilities[step, rows] = opinion.probabilities
+            actor.step(rows, opinion.probabilities)
+            actor.memory[rows, seats] = opinion.memory
+            actor.memory[actor.batch.done] = 0
+            self.steps_played += len(rows)
+        return rollout
+
+    def estimate(self, rollout: Rollout) -> tuple[Array, Array, Array]:
+        """By step and game: advantages, lambda-returns, and whether the step has them."""
+        advantages, known = rollout.advantages(rollout.values, self.settings.gae_lambda)
+        return advantages, rollout.values[: rollout.length] + advantages, known
+
+    def update(self, rollout: Rollout) -> dict[str, float]:
+        advantages, returns, known = self.estimate(rollout)
+        if not known.any():
+            return {}
+        # Over the whole rollout and with the population's deviation, so one sample gives 0 and not NaN.
+        advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
+        targets = {"returns": returns, "advantages": advantages, "probabilities": rollout.probabilities}
+        return self.fit(self.loss, rollout, known, targets)
+
+    def loss(self, minibatch: Minibatch) -> tuple[Tensor, Figures]:
+        """The KL term makes it magnetic mirror descent (Sokota and others, 2023), with a uniform magnet."""
+        settings, actions, advantages = self.settings, minibatch.actions[:, None], minibatch.advantages
+        if self.network.memory_size:
+            logits, values = self.replay(minibatch.rows)
+        else:
+            logits, values = self.network.masked(minibatch.observations, minibatch.masks)
+        # A softmax of its own, since exp is slow where it underflows.
+        probabilities, log_probabilities = logits.softmax(1), logits.log_softmax(1)
+        old = minibatch.probabilities.gather(1, actions)[:, 0].clamp(min=LEAST_PROBABILITY)
+        log_ratio = log_probabilities.gather(1, actions)[:, 0] - old.log()
+        ratio, clip = log_ratio.exp(), settings.clip_range
+        surrogate = torch.min(advantages * ratio, advantages * ratio.clamp(1 - clip, 1 + clip))
+        figures = {
+            "policy_loss": -surrogate.mean(),
+            "value_loss": mse_loss(values, minibatch.returns),
+            "entropy": -(probabilities * log_probabilities).sum(1).mean(),
+            "approx_kl": (ratio - 1 - log_ratio).detach().mean(),
+            "clip_fraction": ((ratio - 1).abs() > clip).float().mean(),
+        }
+        loss = figures["policy_loss"] + settings.value_weight * figures["value_loss"]
+        loss = loss - self.entropy_weight * figures["entropy"]
+        if settings.kl_weight:
+            old_logs = minibatch.probabilities.clamp(min=LEAST_PROBABILITY).log()
+            figures["kl"] = (probabilities * (log_probabilities - old_logs)).sum(1).mean()
+            loss = loss + settings.kl_weight * figures["kl"]
+        return loss, figures
+
+    def replay(self, rows: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits and values at `rows`, from their games played again so that gradients cross turns."""
+        rollout = self.actor.rollout
+        games, columns = (rows % self.settings.games).unique(return_inverse=True)
+        chosen, everyone = games.cpu().numpy(), torch.arange(len(games), device=self.device)
+        memories, outputs = torch.from_numpy(rollout.first_memory[chosen]).to(self.device), []
+        for step in range(rollout.length):
+            observations, masks, seats, dones = (
+                torch.from_numpy(each[step, chosen]).to(self.device)
+                for each in (rollout.observations, rollout.masks, rollout.seats, rollout.dones)
+            )
+            logits, values, memory = self.network.masked(observations, masks, memories[everyone, seats])
+            moved = seats[:, None] == torch.arange(self.game.players, device=self.device)
+            memories = torch.where(moved[:, :, None], memory[:, None], memories) * ~dones[:, None, None]
+            outputs.append((logits, values))
+        logits, values = (torch.stack(each) for each in zip(*outputs, strict=True))
+        steps = rows // self.settings.games
+        return logits[steps, columns], values[steps, columns]
