@@ -20,6 +20,7 @@ class Agent(Protocol):
 
     They are `act_batch(observations, masks)`, `reset(seed)`, `has_memory`, and `act_with_memory` with
     `memory_size`. An agent that reads has `act_text(prompt)`, and perhaps `act_text_batch(prompts)`, instead.
+    One with perfect recall has `act_history(history)`, and perhaps `move_probabilities(history)`.
     """
 
     def act(self, observation: Mapping[str, Array], /) -> int | str:
@@ -38,11 +39,15 @@ AgentLike: TypeAlias = Any
 
 
 def is_agent(given: object) -> bool:
-    return any(callable(getattr(given, method, None)) for method in ("act", "act_text"))
+    return any(callable(getattr(given, method, None)) for method in ("act", "act_text", "act_history"))
 
 
 def reads_text(agent: object) -> bool:
     return hasattr(agent, "act_text") and not hasattr(agent, "act")
+
+
+def reads_history(agent: object) -> bool:
+    return hasattr(agent, "act_history") and not hasattr(agent, "act") and not reads_text(agent)
 
 
 def needs_copies(agent: object) -> bool:
@@ -60,7 +65,7 @@ def has_memory_arrays(agent: object) -> bool:
 
 def uses_history(agent: object) -> bool:
     """Whether its moves may depend on more than the present observation."""
-    return needs_copies(agent) or has_memory_arrays(agent) or reads_text(agent)
+    return needs_copies(agent) or has_memory_arrays(agent) or reads_text(agent) or reads_history(agent)
 
 
 class AgentError(FrogError):

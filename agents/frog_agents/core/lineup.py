@@ -69,7 +69,7 @@ class Lineup(Roster):
         kept = [*players, *(player for player in seated if player not in players)]
         moved = [kept.index(player) if player in kept else CALLER for player in self.players]
         self.players, self.seating[:] = kept, np.array([*moved, CALLER])[self.seating]
-        if any(player.reads_text for player in kept):
+        if any(player.needs_histories for player in kept):
             self.batch.keep_histories()
         if any(player.runs_network for player in kept):
             self.batch.keep_to_one_thread()

@@ -12,10 +12,11 @@ from frog_agents.core.agent import (
     ForfeitError,
     has_memory_arrays,
     needs_copies,
+    reads_history,
     reads_text,
 )
-from frog_agents.core.replies import legal_action, retry_prompt
-from frog_envs import Batch, Game, IllegalMoveError, State
+from frog_agents.core.replies import legal_action, legal_probabilities, retry_prompt
+from frog_envs import Batch, FrogError, Game, IllegalMoveError, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
 from frog_envs.state import as_action
@@ -32,7 +33,7 @@ class Player:
         name: What errors call it.
         needs_copies: Whether each seat of each game has its own instance.
         remembers: Whether it must be told of each new game, by `sit`.
-        reads_text: Whether it is given prompts, which need each game's history.
+        reads_text: Whether it is given prompts.
     """
 
     def __init__(self, agent: Any, game: Game, name: str) -> None:
@@ -51,6 +52,11 @@ class Player:
     def takes_seed(self) -> bool:
         """Whether one instance serves every game, and `reset` seeds it."""
         return hasattr(self.agent, "reset") and not self.needs_copies
+
+    @property
+    def needs_histories(self) -> bool:
+        """Whether it is given what its seat has seen of each game, as a prompt or as names."""
+        return self.reads_text or reads_history(self.agent)
 
     @property
     def runs_network(self) -> bool:
@@ -85,8 +91,8 @@ class Player:
 
     def choose(self, state: State) -> int:
         """A legal action for the seat to move in a single game. A forfeit raises `ForfeitError`."""
-        if self.reads_text:
-            actions, forfeits = self._read([state], [0])
+        if self.needs_histories:
+            actions, forfeits = self._recall([state], [0])
             if forfeits:
                 raise ForfeitError(forfeits[0], self.name)
             return int(actions[0])
@@ -103,8 +109,8 @@ class Player:
 
     def choose_batch(self, batch: Batch, rows: Array) -> tuple[Array, dict[int, str]]:
         """Legal actions for these games, and by row the reason for each forfeit, which has `NO_ACTION`."""
-        if self.reads_text:
-            return self._read([batch.state(row) for row in rows], rows.tolist())
+        if self.needs_histories:
+            return self._recall([batch.state(row) for row in rows], rows.tolist())
         # Indexing copies, so an agent can neither spoil the batch nor see its arrays change.
         replies = self._replies(rows, batch.player[rows], batch.observations[rows], batch.masks[rows])
         if isinstance(replies, np.ndarray) and replies.dtype.kind in "iu":
@@ -115,6 +121,14 @@ class Player:
         for place in np.flatnonzero(~inside | (batch.masks[rows, actions * inside] == 0)):
             actions[place] = self._legal(rows[place], batch.state(rows[place]), replies[place])
         return actions, {}
+
+    def move_probabilities(self, history: Sequence[str], legal: Sequence[str]) -> Array:
+        """The probability of each legal move, from an agent that has `move_probabilities`."""
+        given = self._call(0, self.agent.move_probabilities, list(history))
+        try:
+            return legal_probabilities(given, legal)
+        except FrogError as error:
+            raise self._failure(0, f"{error}, after {shown(list(history), 300)}") from None
 
     def _replies(self, rows: Array, seats: Array, observations: Array, masks: Array) -> Any:
         """One for each row, as yet unchecked."""
@@ -143,6 +157,17 @@ class Player:
             shape = f" of shape {replies.shape}" if isinstance(replies, np.ndarray) and replies.ndim else ""
             raise self._failure(rows[0], f"must give {len(rows)} moves, not {shown(given)}{shape}")
         return replies
+
+    def _recall(self, states: Sequence[State], rows: Sequence[int]) -> tuple[Array, dict[int, str]]:
+        if self.reads_text:
+            return self._read(states, rows)
+        actions = np.empty(len(states), np.int64)
+        for place, (row, state) in enumerate(zip(rows, states, strict=True)):
+            reply = self._call(
+                row, self._seated(row, state.player).act_history, state.history_for(state.player)
+            )
+            actions[place] = self._legal(row, state, reply)
+        return actions, {}
 
     def _read(self, states: Sequence[State], rows: Sequence[int]) -> tuple[Array, dict[int, str]]:
         """Ask a text agent, and once more, with the reason, where its reply names no legal move."""

@@ -1,9 +1,13 @@
 """Turns what an agent replies into a legal action."""
 
-from numbers import Integral
+from collections.abc import Mapping, Sequence
+from numbers import Integral, Real
 from typing import Any
 
-from frog_envs import IllegalMoveError, State
+import numpy as np
+
+from frog_envs import FrogError, IllegalMoveError, State
+from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
 from frog_envs.state import as_action
 
@@ -20,6 +24,20 @@ def legal_action(state: State, reply: Any) -> int:
     if isinstance(reply, bool) or (number == -1 and not isinstance(reply, Integral)):
         raise IllegalMoveError(f"{shown(reply)} is neither a whole number nor a move's name")
     raise state.refusal(reply)
+
+
+def legal_probabilities(given: Any, legal: Sequence[str]) -> Array:
+    """What `move_probabilities` gave, in the order of the legal moves. One that it left out has 0."""
+    if not (
+        isinstance(given, Mapping) and all(isinstance(each, Real) and each >= 0 for each in given.values())
+    ):
+        raise FrogError(f"must give a dict of probabilities by move's name, not {shown(given)}")
+    for name in (name for name, probability in given.items() if probability and name not in legal):
+        raise FrogError(f"gives a probability to {shown(name)}, which is no legal move")
+    probabilities = np.array([given.get(name, 0) for name in legal], np.float64)
+    if not abs(probabilities.sum() - 1) < 1e-4:
+        raise FrogError(f"gives probabilities that sum to {probabilities.sum():g}, not 1")
+    return probabilities / probabilities.sum()
 
 
 def retry_prompt(prompt: str, reply: str, reason: str) -> str:

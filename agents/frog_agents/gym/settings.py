@@ -36,7 +36,7 @@ class ViewSettings:
     ) -> None:
         self.game = game = game_from_keywords(game, rules)
         self.seat = None if seat is None else whole_number("seat", seat, 0, game.players - 1)
-        self.margin, self._forfeits = is_margin(reward), forfeits(on_illegal)
+        self.margin, self._forfeits = is_margin(reward, game), forfeits(on_illegal)
         self.renderer, self.keys = Renderer(render_mode), _keys(mask_in_observation)
         self.action_space: spaces.Discrete = spaces.Discrete(game.num_actions)
         seen = spaces.Box(0, 1, (game.observation_size,), np.float32)
@@ -69,7 +69,7 @@ class ViewSettings:
     @property
     def walkover(self) -> float:
         """The learner's reward when an opponent forfeits."""
-        return forfeit_rewards(self.game, 0, self.margin)[1]
+        return forfeit_rewards(self.game, 0, self.margin)[-1]
 
 
 def unready() -> ResetNeeded:

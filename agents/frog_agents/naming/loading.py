@@ -89,8 +89,8 @@ def _adopted(given: Any, game: Game, seed: int | None) -> Any:
     if external.is_sb3(given):
         return external.from_sb3(given, game, seed)
     raise FrogError(
-        f"{shown(given)} is not an agent: it has no act method, or act_text, and is no Network or "
-        "MaskablePPO model; an agent's name must be text or a path"
+        f"{shown(given)} is not an agent: it has no act method, or act_text or act_history, and is no "
+        "Network or MaskablePPO model; an agent's name must be text or a path"
     )
 
 
