@@ -19,8 +19,8 @@ PARTIAL = ".partial"  # ends the name of a file that is still being written
 RETRY_PAUSES = (0.01, 0.05, 0.2, 0.5, *[1.0] * 10)  # seconds
 
 
-def write_atomically(path: Path, content: bytes, wait_for_disk: bool = True) -> None:
-    """A crash or a full disk leaves the old content or the new. So does a power cut, if it waits."""
+def write_atomically(path: Path, content: bytes) -> None:
+    """A crash or a full disk leaves the old content or the new, never a mixture."""
     for pause in (*RETRY_PAUSES, None):
         try:
             if path.is_symlink():  # safer would overwrite what it points to, such as another run's policy
@@ -28,8 +28,7 @@ def write_atomically(path: Path, content: bytes, wait_for_disk: bool = True) -> 
             with safer.open(path, "wb", temp_file=_partial_in(path.parent)) as file:
                 file.write(content)
                 file.flush()
-                if wait_for_disk:
-                    os.fsync(file.fileno())  # type: ignore[attr-defined]
+                os.fsync(file.fileno())  # type: ignore[attr-defined]
             return
         except OSError as error:
             # Windows refuses the renaming for as long as a reader, or a virus scanner, has either file open.

@@ -64,8 +64,6 @@ class CompiledFunction(_Cached):
         try:
             self.parts.compile(kinds)
         except NumbaError:  # it may need a constant, as to index a mixed tuple
-            if kinds == tuple(given):
-                raise
             self.parts.compile(kinds := tuple(given))
         signatures = [self.parts.overloads[kinds].signature]
         return typing.make_concrete_template(self.__name__, self.__name__, signatures), parameters, given, {}

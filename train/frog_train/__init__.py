@@ -7,8 +7,11 @@ import frog_pickles  # noqa: F401  (it serves the modules that old pickles name)
 
 if TYPE_CHECKING:
     from frog_agents.gym.sb3 import make_sb3_vec_env
+    from frog_agents.solving.solution import Solution
     from frog_train.attacks.best_response import Attack, Exploitation, exploit
     from frog_train.measure.evaluation import Evaluation, evaluate
+    from frog_train.measure.exact import ExactResult
+    from frog_train.measure.solving import solve
     from frog_train.measure.standings import Standings
     from frog_train.measure.tournament import tournament
     from frog_train.selfplay.advantages import seat_advantages
@@ -18,14 +21,17 @@ if TYPE_CHECKING:
 __all__ = [
     "Attack",
     "Evaluation",
+    "ExactResult",
     "Exploitation",
     "Run",
+    "Solution",
     "Standings",
     "evaluate",
     "exploit",
     "make_sb3_vec_env",
     "resume",
     "seat_advantages",
+    "solve",
     "tournament",
     "train",
 ]
@@ -33,14 +39,17 @@ __all__ = [
 _HOMES = {
     "Attack": "frog_train.attacks.best_response",
     "Evaluation": "frog_train.measure.evaluation",
+    "ExactResult": "frog_train.measure.exact",
     "Exploitation": "frog_train.attacks.best_response",
     "Run": "frog_train.selfplay.training",
+    "Solution": "frog_agents.solving.solution",
     "Standings": "frog_train.measure.standings",
     "evaluate": "frog_train.measure.evaluation",
     "exploit": "frog_train.attacks.best_response",
     "make_sb3_vec_env": "frog_agents.gym.sb3",
     "resume": "frog_train.selfplay.calls",
     "seat_advantages": "frog_train.selfplay.advantages",
+    "solve": "frog_train.measure.solving",
     "tournament": "frog_train.measure.tournament",
     "train": "frog_train.selfplay.calls",
 }

@@ -13,6 +13,7 @@ from frog_agents.networks.agent import Policy, policy_agent
 from frog_agents.scripts.agents import scripted_agent
 from frog_agents.search.guided import SearchAgent
 from frog_agents.search.ismcts import IsmctsAgent
+from frog_agents.solving.solution import Solution, SolutionAgent
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown
 from frog_envs.game import require_game
@@ -23,8 +24,9 @@ def load(name: AgentLike, game: Game, seed: int | None = None) -> Any:
 
     Args:
         name: A name such as "greedy" or "search:200:pretrained" (docs/agents.md lists them), the path of a
-            trained policy, an agent object, a `Network`, or a MaskablePPO model or its policy. An agent
-            object is returned as it is. A network or model is not copied, so it plays as it now stands.
+            trained policy, an agent object, a `Network`, a `Solution`, or a MaskablePPO model or its policy.
+            An agent object is returned as it is. A network or model is not copied, so it plays as it now
+            stands.
         game: The game that it is to play.
         seed: Makes the moves of a newly built agent repeat.
     """
@@ -41,6 +43,8 @@ def load(name: AgentLike, game: Game, seed: int | None = None) -> Any:
             return IsmctsAgent(game, seed, spec.simulations)
         case "sb3":
             return external.load_sb3(game, seed, *spec.files())
+        case "solution":
+            return Solution.read(*spec.files()).fitted_to(game, str(spec)).agent(seed)
         case "python":
             made = external.call_factory(spec.factory, game, seed)
             if not (is_agent(made) or _is_network(made) or external.is_sb3(made)):
@@ -80,6 +84,10 @@ def _adopted(given: Any, game: Game, seed: int | None) -> Any:
         _require_same_fields(given, game)
         admit(given, game)
         return policy_agent(game, seed, given)
+    if isinstance(given, Solution):
+        given = given.agent(seed)
+    if isinstance(given, SolutionAgent):
+        given.solution.fitted_to(game, "the solution")
     if isinstance(given, BuiltInAgent) and given.game != game:
         raise FrogError(f"agent {name_of(given)} was loaded for {given.game!r}, not {game!r}")
     if has_memory_arrays(given) and _is_network(getattr(given, "network", None)):

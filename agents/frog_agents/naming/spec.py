@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from frog_agents.networks import checkpoint, pretrained
+from frog_agents.solving import solution
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, suggestion, whole_number
 
@@ -22,6 +23,7 @@ _FORMS = {
     "search": "search:N:AGENT",
     "argmax": "argmax:PATH",
     "sb3": "sb3:PATH",
+    "solution": "solution:FILE",
     "python": "python:MODULE:NAME",
 }
 
@@ -32,9 +34,10 @@ class AgentSpec:
 
     Attributes:
         kind: "random", "greedy", "expert", "ismcts", "pretrained", "path" (a user's trained policy),
-            "argmax", "search", "sb3" or "python".
+            "argmax", "search", "sb3", "solution" or "python".
         simulations: The N of `ismcts:N` and `search:N:AGENT`.
-        paths: The user's paths in the name, as written: a policy's, or an SB3 model's and its statistics'.
+        paths: The user's paths in the name, as written: a policy's, a solution's, or an SB3 model's and its
+            statistics'.
         factory: The `MODULE:NAME` of `python:MODULE:NAME`.
         edition: The N of `pretrained@N`, or 0 for the newest.
     """
@@ -73,6 +76,8 @@ class AgentSpec:
                 return cls(kind, paths=_policy_paths(rest, name), edition=_edition(rest))
             case "sb3":
                 return cls(kind, paths=tuple(rest.split(STATISTICS, 1)))
+            case "solution":
+                return cls(kind, paths=(rest,))
         return cls(kind, factory=rest)
 
     @property
@@ -98,6 +103,8 @@ class AgentSpec:
 
     def files(self) -> tuple[Path, ...]:
         """The file that each of `paths` stands for. One that is missing is an error."""
+        if self.kind == "solution":
+            return (_file("solution", self.paths[0], solution.SUFFIX),)
         if self.kind != "sb3":
             return tuple(map(_policy_file, self.paths))
         model, *statistics = self.paths
@@ -109,6 +116,12 @@ class AgentSpec:
     def policy_file(self) -> Path | None:
         """The user's own checkpoint, or None if the agent uses none."""
         return self.files()[0] if self.uses_policy and self.paths else None
+
+    def stored_game(self) -> Game | None:
+        """The game and rules that the user's policy or solution was made for."""
+        if self.kind == "solution":
+            return solution.Solution.read(*self.files()).solved_game()
+        return checkpoint.read(file).game if (file := self.policy_file()) else None
 
     def weights_file(self, game: Game) -> Path:
         """The checkpoint of an agent that `uses_policy`: the user's, or the one shipped for the game."""
@@ -133,6 +146,7 @@ class AgentSpec:
             "search": f"search:{self.simulations}:{policy}",
             "ismcts": f"ismcts:{self.simulations}",
             "sb3": f"sb3:{STATISTICS.join(self.paths)}",
+            "solution": f"solution:{''.join(self.paths)}",
             "python": f"python:{self.factory}",
         }.get(self.kind, self.kind)
 
@@ -175,6 +189,8 @@ def _policy_file(written: str) -> Path:
         if path.is_dir():
             return path / checkpoint.FILE_NAME
         _refuse_archive(path)
+        if solution.is_solution(path):
+            raise FrogError(f"{path} is a solution, not a trained policy: name it as solution:{written}")
         return path
     if re.search(r"[/\\]|\.safetensors$", written):
         raise FrogError(f"no trained agent at {shown(written, 300)}: there is no such file or folder")

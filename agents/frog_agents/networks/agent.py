@@ -140,8 +140,15 @@ class MemoryAgent:
 
     def act_with_memory(self, observations: Array, masks: Array, memory: Array) -> tuple[Array, Array]:
         """An action for each row, and the memory to pass in on that seat's next turn."""
-        probabilities, _, memory = self._ask(observations, masks, memory)
+        probabilities, memory = self.probabilities_with_memory(observations, masks, memory)
         return sample(probabilities, masks, self._rng), memory
+
+    def probabilities_with_memory(
+        self, observations: Array, masks: Array, memory: Array
+    ) -> tuple[Array, Array]:
+        """How likely `act_with_memory` is to give each action, by row, and the same new memory."""
+        probabilities, _, memory = self._ask(observations, masks, memory)
+        return probabilities, memory
 
     def assess(self, observation: Mapping[str, Array]) -> tuple[Array, float]:
         """Its probabilities and value after the turns that `act` has seen. The memory stays as it is."""

@@ -99,11 +99,13 @@ def pack(kind: str, version: int, facts: dict[str, Any], arrays: dict[str, Array
     return safetensors.numpy.save(packed, {"frog": description})
 
 
-def unpack(path: Path, kind: str, newest: int) -> tuple[dict[str, Any], dict[str, Array]]:
+def unpack(
+    path: Path, kind: str, newest: int, is_limited: bool = True
+) -> tuple[dict[str, Any], dict[str, Array]]:
     """What `pack` stored. safetensors checks every size against the file's before it allocates."""
     if not path.is_file():
         raise FrogError(f"there is no checkpoint at {path}")
-    if path.stat().st_size > MAX_BYTES:
+    if is_limited and path.stat().st_size > MAX_BYTES:
         raise FrogError(f"{path} is larger than the limit for a checkpoint, {MAX_BYTES // 2**20} MiB")
     try:
         with safetensors.safe_open(path, "numpy") as file:

@@ -36,8 +36,7 @@ class Menu:
 
     def __init__(self, guests: Sequence[str] = (), first: Game | None = None) -> None:
         guests = list(dict.fromkeys(guests))
-        files = [AgentSpec.parse(guest).policy_file() for guest in guests]
-        extra = [*filter(None, [first]), *(checkpoint.read(file).game for file in files if file)]
+        extra = [*filter(None, [first, *(AgentSpec.parse(guest).stored_game() for guest in guests)])]
         for game in extra:
             require_drawing(game, "the browser")
         variants = _variants(extra)
@@ -126,6 +125,8 @@ def _may_fit(guest: AgentSpec, game: Game) -> bool:
     """False where that can be told without loading the agent."""
     if guest.kind in ("ismcts", "search") and not agents_of(game).belief:
         return False
+    if guest.kind == "solution":
+        return guest.stored_game() == game
     if not guest.uses_policy:
         return guest.kind not in ("greedy", "expert") or guest.kind in agents_of(game).script_names
     try:

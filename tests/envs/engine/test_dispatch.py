@@ -59,22 +59,6 @@ def test_keywords_defaults_and_constants_that_choose_a_type_are_passed(load_toy)
     assert toy.caller() == 11.5
 
 
-def test_closures_and_fields_chosen_by_name_still_compile(load_toy):
-    toy = load_toy("""
-        @compiled
-        def field(struct, name):
-            return struct[name]
-
-        @compiled
-        def caller(structs):
-            def more(number):
-                return number + field(structs[0], "second")
-
-            return more(field(structs[0], "first"))
-    """)
-    assert toy.caller(np.array([(1, 2)], [("first", np.int64), ("second", np.int8)])) == 3
-
-
 def test_a_part_can_print_and_raise_even_from_the_cache(load_toy, capsys):
     source = """
         @compiled

@@ -9,7 +9,6 @@ from frog_agents.search.guided import SearchAgent
 from frog_envs import FrogError
 from frog_envs.authoring import RulesError
 from frog_train.measure.exact import exact_exploitability
-from frog_train.measure.tree_size import count_histories
 from quirky_game import BREACHES, STAY, Fault, Quirky, quirky
 from training_support import briefly
 
@@ -82,4 +81,4 @@ def test_a_script_must_give_a_legal_move():
 def test_a_tree_too_deep_to_walk_is_refused(monkeypatch):
     monkeypatch.setattr(Quirky, "max_length", 2000)
     with pytest.raises(FrogError, match="too long to solve"):
-        count_histories(quirky(size=1500), limit=10**9)
+        frog_train.solve(quirky(size=1500))

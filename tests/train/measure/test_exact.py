@@ -3,11 +3,8 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-import frog_envs
 from frog_agents import AgentError
-from frog_envs import FrogError
 from frog_train.measure.exact import exact_exploitability
-from frog_train.measure.tree_size import count_histories
 from gym_support import legal_actions
 from openspiel_support import children, tiny
 
@@ -77,9 +74,6 @@ def test_a_seed_repeats_an_estimate():
 
 
 def test_agents_that_cannot_be_measured_are_named():
-    class Remembering(First):
-        def reset(self, seed): ...
-
     class Unmasked(First):
         def probabilities(self, observations, masks):
             return np.full(masks.shape, 1 / masks.shape[1])
@@ -88,30 +82,7 @@ def test_agents_that_cannot_be_measured_are_named():
         def act(self, observation):
             return observation["action_mask"].argmin()
 
-    with pytest.raises(FrogError, match="'Remembering' may keep memory"):
-        exact_exploitability(tiny(colours=2), Remembering())
     with pytest.raises(AgentError, match="'Unmasked' must give probabilities"):
         exact_exploitability(tiny(colours=2), Unmasked())
     with pytest.raises(AgentError, match="'Illegal' moved illegally"):
         exact_exploitability(tiny(colours=2), Illegal())
-
-
-@pytest.mark.parametrize(
-    "game",
-    [
-        frog_envs.load("flip_over_frog"),
-        frog_envs.load("mosquito_race", players=4),
-        frog_envs.load("mosquito_race", track=[0] * 4, boxes=[11, 12], aiming=False),  # narrow, but endless
-    ],
-)
-def test_a_large_game_is_refused_with_the_limit(game):
-    with pytest.raises(FrogError, match="the limit is 1,000,000 histories"):
-        exact_exploitability(game, "random")
-
-
-def test_histories_are_counted_exactly():
-    race = frog_envs.load("mosquito_race", track=[0] * 4, boxes=[11, 12], aiming=False, miss=0)
-    assert count_histories(race) == 1 + 1 + 2 + 2 + 4  # the start, a jump, its landings, and again
-    assert count_histories(tiny(), limit=12_760) == 12_760
-    with pytest.raises(FrogError, match="12,759"):
-        count_histories(tiny(), limit=12_759)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from frog_agents.core.agent import AgentLike
 from frog_agents.core.game_agents import agents_of
@@ -17,6 +17,7 @@ from frog_envs.errors import shown, whole_number
 from frog_pickles import portable
 from frog_train.attacks.inferring import InferringSearch
 from frog_train.measure.evaluation import Evaluation, evaluate
+from frog_train.measure.exact import ExactResult, exact_as_asked
 from frog_train.measure.matches import MAX_GAMES
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.request import as_path, requested_game, requested_recipe
@@ -79,10 +80,15 @@ class Exploitation:
     run: Run = field(repr=False)
 
 
+@overload
+def exploit(game: Game | str, agent: AgentLike, *, exact: Literal[True], **keywords: Any) -> ExactResult: ...
+@overload
+def exploit(game: Game | str, agent: AgentLike, **keywords: Any) -> Exploitation: ...
 def exploit(
     game: Game | str,
     agent: AgentLike,
     *,
+    exact: bool = False,
     warm: bool | None = None,
     games: int = DEFAULT_GAMES,
     search_games: int | None = None,
@@ -91,12 +97,14 @@ def exploit(
     out: str | os.PathLike[str] | None = None,
     on_metrics: OnMetrics | None = None,
     **settings: Any,
-) -> Exploitation:
+) -> Exploitation | ExactResult:
     """Train a learner against a frozen agent and, where that applies, also search with the agent's network.
 
     Args:
         game: A game or its name.
         agent: The agent to attack, by name or as an object. It fills all the other seats.
+        exact: Instead, compute a best response over the whole tree of a small game. Only `config`, `rules`,
+            `reward` and `seed` then apply.
         warm: Start the learner from the agent's own weights. By default it does, if the agent has any and
             no setting chooses the learner's network or algorithm.
         games: The games that measure the learner.
@@ -109,9 +117,20 @@ def exploit(
         **settings: Any `[train]` setting, such as `minutes`.
 
     Returns:
-        The strongest attack's win rate, and every attack's.
+        The strongest attack's win rate, and every attack's; or, if `exact`, the exploitability.
     """
-    plan = AttackPlan(requested_game(game, config, rules), agent, warm, games, search_games)
+    game = requested_game(game, config, rules)
+    if exact:
+        keywords = settings | {
+            "warm": warm,
+            "search_games": search_games,
+            "out": out,
+            "on_metrics": on_metrics,
+        }
+        return exact_as_asked(
+            game, agent, config, keywords | {"games": None if games == DEFAULT_GAMES else games}
+        )
+    plan = AttackPlan(game, agent, warm, games, search_games)
     folder = None if out is None else as_path("out", out)
     return plan.measure(honouring_signal(plan.train(config, settings, folder, passing_metrics(on_metrics))))
 

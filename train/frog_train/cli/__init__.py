@@ -19,6 +19,7 @@ COMMANDS = {
     "eval": "measure an agent against an opponent",
     "tournament": "play a round robin, and rate the agents",
     "exploit": "train a best response to an agent",
+    "solve": "find an equilibrium of a small game",
     "sweep": "train and rank a grid of settings",
     "report": "write an HTML page about runs, sweeps and tournaments",
     "export": "write a trained policy as ONNX",

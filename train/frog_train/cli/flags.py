@@ -8,7 +8,6 @@ from typing import Any
 
 import frog_envs
 from frog_agents.naming.spec import AgentSpec
-from frog_agents.networks import checkpoint
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown
 from frog_envs.registry import game_class, game_names
@@ -78,8 +77,7 @@ def game_from(
 ) -> Game:
     """The game that the arguments name. The first trained agent's rules hold where no flag says otherwise."""
     name = game_name(args.game)
-    file = next(filter(None, (AgentSpec.parse(each).policy_file() for each in agents)), None)
-    trained = checkpoint.read(file).game if file else None
+    trained = next(filter(None, (AgentSpec.parse(each).stored_game() for each in agents)), None)
     brought = trained.rules if trained and trained.id == name else {}
     return frog_envs.load(name, **with_rules(with_rules(brought, rules or {}), rules_from(args)))
 

@@ -49,6 +49,12 @@ def requested_game(
         return _game(game, tables, rules or {})
 
 
+def requested_reward(reward: str | None, config: str | os.PathLike[str] | None) -> str:
+    """The one that is named, or else the recipe's, or else "win"."""
+    written = read_toml(as_path("config", config)).get("train", {}) if config else {}
+    return written.get("reward", "win") if reward is None else reward
+
+
 @contextmanager
 def _naming(file: Path | None) -> Iterator[None]:
     try:
