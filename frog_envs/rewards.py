@@ -1,9 +1,11 @@
 """The kinds of reward, their bounds, and what an illegal action costs."""
 
 import contextlib
+import math
 import random
 import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from frog_envs.errors import FrogError, RulesError, unknown
@@ -11,7 +13,7 @@ from frog_envs.errors import FrogError, RulesError, unknown
 if TYPE_CHECKING:
     from frog_envs.game import Game
 
-_TIES_TRIED = 100
+_GAMES_TRIED = 100
 
 
 def is_margin(reward: str, game: "Game | None" = None) -> bool:
@@ -20,6 +22,11 @@ def is_margin(reward: str, game: "Game | None" = None) -> bool:
     if reward == "margin" and game is not None and game.has_payoffs:
         raise FrogError(f'reward="margin" is for games with scores; the payoff of {game.name} is its reward')
     return reward == "margin"
+
+
+def reward_kind(game: "Game", reward: str = "win") -> str:
+    """What a return then is: "win", "margin" or "payoff"."""
+    return "margin" if is_margin(reward, game) else "payoff" if game.has_payoffs else "win"
 
 
 def largest_return(game: "Game", margin: bool = False) -> float:
@@ -60,14 +67,28 @@ def random_returns(game: "Game", games: int) -> Iterator[list[float]]:
         yield state.returns()
 
 
+@lru_cache(maxsize=64)
+def seems_constant_sum(game: "Game") -> bool:
+    """Whether what one seat gains the others lose. With payoffs, it is judged from some random games."""
+    if not game.has_payoffs:
+        return True
+    first, *others = map(sum, random_returns(game, _GAMES_TRIED))
+    return all(math.isclose(each, first, abs_tol=1e-9 * largest_return(game)) for each in others)
+
+
+@lru_cache(maxsize=64)
+def seats_always_tie(game: "Game") -> bool:
+    """Whether every seat had the same return in each of some random games, as partners do."""
+    with contextlib.suppress(RulesError):  # the caller meets it too, and can say where
+        return all(min(each) == max(each) for each in random_returns(game, _GAMES_TRIED))
+    return False
+
+
 def warn_if_seats_always_tie(game: "Game") -> None:
     """Partners who share a score get the return 0 whatever they play, so nothing can be learnt of them."""
-    if game.has_payoffs or game.engine.rules.is_built_in:
-        return
-    with contextlib.suppress(RulesError):  # the caller meets it too, and can say where
-        if not any(map(any, random_returns(game, _TIES_TRIED))):
-            warnings.warn(
-                f"all seats tied in each of {_TIES_TRIED} random games of {game.name}, with the return 0. "
-                "If they play together, give the game a payoff function; see docs/own_games.md",
-                stacklevel=3,
-            )
+    if not (game.has_payoffs or game.engine.rules.is_built_in) and seats_always_tie(game):
+        warnings.warn(
+            f"all seats tied in each of {_GAMES_TRIED} random games of {game.name}, with the return 0. "
+            "If they play together, give the game a payoff function; see docs/own_games.md",
+            stacklevel=3,
+        )

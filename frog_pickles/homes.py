@@ -43,7 +43,7 @@ HOMES = {
     "frog_agents.search.guided": "SearchAgent",
     "frog_agents.search.ismcts": "IsmctsAgent",
     "frog_train.attacks.best_response": "Attack Exploitation",
-    "frog_train.measure.evaluation": "Evaluation",
+    "frog_train.measure.figures": "Evaluation",
     "frog_train.measure.standings": "Pairing Rating Standings",
     "frog_train.runs.recipe": "Recipe TrainSettings",
     "frog_train.selfplay.training": "Run",
@@ -70,7 +70,7 @@ RENAMED = {
 
 # By class, the attributes that came later, and their values in an object that is older.
 ADDED: dict[str, dict[str, object]] = {
-    "Evaluation": {"by_seat_intervals": [], "by_game": None},
+    "Evaluation": {"by_seat_intervals": [], "by_game": None, "return_by_seat": []},
     "Sb3Agent": {"normalizer": None, "_lacks_statistics": False},
 }
 

@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from frog_agents.gym.sb3 import make_sb3_vec_env
     from frog_agents.solving.solution import Solution
     from frog_train.attacks.best_response import Attack, Exploitation, exploit
-    from frog_train.measure.evaluation import Evaluation, evaluate
+    from frog_train.measure.evaluation import evaluate
     from frog_train.measure.exact import ExactResult
+    from frog_train.measure.figures import Evaluation
     from frog_train.measure.solving import solve
     from frog_train.measure.standings import Standings
     from frog_train.measure.tournament import tournament
@@ -38,7 +39,7 @@ __all__ = [
 
 _HOMES = {
     "Attack": "frog_train.attacks.best_response",
-    "Evaluation": "frog_train.measure.evaluation",
+    "Evaluation": "frog_train.measure.figures",
     "ExactResult": "frog_train.measure.exact",
     "Exploitation": "frog_train.attacks.best_response",
     "Run": "frog_train.selfplay.training",

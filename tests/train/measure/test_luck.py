@@ -11,7 +11,7 @@ import frog_envs
 from frog_agents.luck import luck_of, value_function
 from frog_envs import FrogError
 from frog_train import Evaluation, evaluate
-from frog_train.measure.evaluation import summarise
+from frog_train.measure.figures import summarise
 from frog_train.measure.intervals import paired_interval
 from frog_train.measure.luck import without_luck
 from frog_train.measure.matches import Block, Match, Outcomes
@@ -45,13 +45,13 @@ def test_adjusted_rates_agree_with_the_exact_ones_in_long_matches_and_short():
     agent = Steady(game)
     exact = [exact_share(game.new_state(), agent, seat) for seat in range(2)]
     [games] = Match(game, (agent, "random"), 36_000, 0).play(Block(0, 36_000, 0), values=value_function(game))
-    result = summarise([games])
+    result = summarise(game, [games])
     assert result.margin < 0.85 * (result.plain_high - result.plain_low) / 2
     assert result.win_rate == pytest.approx(np.mean(exact), abs=1.5 * result.margin)
     for rate, truth, (low, high) in zip(result.by_seat, exact, result.by_seat_intervals, strict=True):
         assert rate == pytest.approx(truth, abs=0.75 * (high - low))
     short = [
-        summarise([Outcomes(games.seats[rows], games.scores[rows], luck=games.luck[rows])])
+        summarise(game, [Outcomes(games.seats[rows], games.scores[rows], luck=games.luck[rows])])
         for rows in np.arange(36_000).reshape(-1, 120)
     ]
     assert np.mean([each.win_rate for each in short]) == pytest.approx(np.mean(exact), abs=2 * result.margin)

@@ -16,8 +16,9 @@ from frog_envs import FrogError, Game
 from frog_envs.errors import shown, whole_number
 from frog_pickles import portable
 from frog_train.attacks.inferring import InferringSearch
-from frog_train.measure.evaluation import Evaluation, evaluate
+from frog_train.measure.evaluation import evaluate
 from frog_train.measure.exact import ExactResult, exact_as_asked
+from frog_train.measure.figures import Evaluation
 from frog_train.measure.matches import MAX_GAMES
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.request import as_path, requested_game, requested_recipe

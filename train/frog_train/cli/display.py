@@ -14,9 +14,11 @@ from rich.text import Text
 
 from frog_envs.engine import progress
 from frog_envs.printing import command_line, printable, printable_on
+from frog_train.system.wording import figure, figure_name
 
 if TYPE_CHECKING:
-    from frog_train.measure.evaluation import Evaluation
+    from frog_envs import Game
+    from frog_train.measure.figures import Evaluation
     from frog_train.selfplay.loop import Status
     from frog_train.selfplay.training import Run
 
@@ -38,21 +40,27 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     Console(width=None if sys.stdout.isatty() else 1000).print(table)
 
 
-def print_evaluations(results: dict[str, "Evaluation"]) -> None:
-    """One row for each opponent."""
-    rows = (
-        [
-            opponent,
-            f"{result.games:,}",
-            f"{result.win_rate:.3f}",
-            f"{result.low:.3f} to {result.high:.3f}",
-            f"{result.ties:.3f}",
-            f"{result.mean_score:.2f} v {result.opponent_mean_score:.2f}",
-            " ".join("-" if rate is None else f"{rate:.3f}" for rate in result.by_seat),
-        ]
-        for opponent, result in results.items()
-    )
-    print_table(["against", "games", "win rate", "95% interval", "ties", "mean score", "by seat"], rows)
+def print_evaluations(game: "Game", results: dict[str, "Evaluation"]) -> None:
+    """One row for each opponent, which leads with what the agent played for."""
+    rows = [_cells(game, opponent, result) for opponent, result in results.items()]
+    print_table(list(rows[0]), (list(row.values()) for row in rows))
+
+
+def _cells(game: "Game", opponent: str, result: "Evaluation") -> dict[str, str]:
+    reward, (mean, low, high) = result.reward, result.headline
+    cells = {
+        "against": opponent,
+        "games": f"{result.games:,}",
+        figure_name(reward): figure(mean, reward),
+        "95% interval": f"{figure(low, reward)} to {figure(high, reward)}",
+    }
+    if game.players == 1:
+        return {name: cell for name, cell in cells.items() if name != "against"}
+    cells |= {"win rate": f"{result.win_rate:.3f}", "ties": f"{result.ties:.3f}"}
+    if reward != "payoff" or result.mean_score or result.opponent_mean_score:
+        cells["mean score"] = f"{result.mean_score:.2f} v {result.opponent_mean_score:.2f}"
+    by_seat = result.by_seat if reward == "win" else result.return_by_seat
+    return cells | {"by seat": " ".join("-" if each is None else figure(each, reward) for each in by_seat)}
 
 
 @contextmanager
@@ -88,12 +96,15 @@ def _show_compilation(bar: Progress, task: TaskID, state: progress.Compilation |
 
 
 @contextmanager
-def training_bar(baseline: str) -> Iterator[Callable[["Status"], None]]:
+def training_bar(game: "Game", baseline: str) -> Iterator[Callable[["Status"], None]]:
+    against = f" v {baseline}" if game.players > 1 else ""
     with progress_bar("training") as show:
 
         def on_status(status: "Status") -> None:
             minutes, seconds = divmod(round(status.seconds_left), 60)
-            rate = "" if status.win_rate is None else f", {status.win_rate:.2f} v {baseline}"
+            rate = "" if status.win_rate is None else f", {status.win_rate:.2f}{against}"
+            if status.mean_return is not None:
+                rate = f", return {figure(status.mean_return, 'payoff')}{against}"
             show(
                 status.progress, f"{status.steps_per_second:,.0f} steps/s, {minutes}:{seconds:02} left{rate}"
             )

@@ -11,7 +11,8 @@ from frog_train.cli import flags
 from frog_train.cli.display import print_evaluations, print_table, progress_bar, say
 from frog_train.cli.recording import add_record, recording
 from frog_train.cli.second_core import network_on_second_core
-from frog_train.measure.evaluation import DEFAULT_GAMES, Evaluation, Evaluator, MatchSettings, roughly
+from frog_train.measure.evaluation import DEFAULT_GAMES, Evaluator, MatchSettings, roughly
+from frog_train.measure.figures import Evaluation
 from frog_train.measure.matches import MAX_GAMES
 from frog_train.measure.outcomes import Outcomes
 
@@ -35,6 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--precision", type=float, metavar="P", help="play until the 95%% interval is within P either way"
     )
     parser.add_argument("--unpaired", action="store_true", help="a new deal for every game, for making data")
+    parser.add_argument(
+        "--reward",
+        default="win",
+        metavar="KIND",
+        help="win (default), or margin: the lead in score",
+    )
     add_record(parser)
     flags.add_json(parser)
 
@@ -42,7 +49,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     names = (args.agent, args.opponent)
     game = flags.game_from(args, names)
-    settings = MatchSettings(args.games, args.seed or 0, args.adjust_luck, args.precision, args.unpaired)
+    settings = MatchSettings(
+        args.games, args.seed or 0, args.adjust_luck, args.precision, args.unpaired, args.reward
+    )
     with network_on_second_core(game, any(AgentSpec.parse(name).is_shipped for name in names)):
         evaluator = Evaluator(game, names, settings)  # any mistake shows before the record's file is touched
 
@@ -62,7 +71,9 @@ def run(args: argparse.Namespace) -> None:
             result = evaluator.run(on_games, on_forecast, keep_histories=args.record is not None)
         if args.json:
             facts = {"game": game.name, "rules": game.rules, "agent": args.agent, "opponent": args.opponent}
-            chosen = {name: value for name, value in vars(settings).items() if name != "games"}
+            chosen = {
+                name: value for name, value in vars(settings).items() if name not in ("games", "reward")
+            }
             print(json.dumps(result.as_dict() | facts | chosen))
         else:
             _print_result(args, game, result)
@@ -70,20 +81,26 @@ def run(args: argparse.Namespace) -> None:
 
 def _print_result(args: argparse.Namespace, game: Game, result: Evaluation) -> None:
     agent = f"{args.agent}, adjusted for luck" if args.adjust_luck else args.agent
-    say(f"{game.title}, {game.players} players (an equal share is {1 / game.players:.3f}): {agent}")
-    print_evaluations({args.opponent: result})
-    rows = [
-        [f"in seat {seat}", f"{rate:.3f}", f"{interval[0]:.3f} to {interval[1]:.3f}"]
-        for seat, (rate, interval) in enumerate(zip(result.by_seat, result.by_seat_intervals, strict=True))
-        if interval
-    ]
-    if args.adjust_luck:
-        plain = f"{result.plain_low:.3f} to {result.plain_high:.3f}"
-        rows.append(["plain, luck left in", f"{result.plain_win_rate:.3f}", plain])
-    print()
-    print_table(["", "win rate", "95% interval"], rows)
+    share = f" (an equal share is {1 / game.players:.3f})" if result.reward == "win" else ""
+    say(f"{game.title}, {game.players} player{'s' * (game.players > 1)}{share}: {agent}")
+    print_evaluations(game, {args.opponent: result})
+    if result.reward == "win":
+        _print_win_rates(result, args.adjust_luck)
     print(f"\nA game took {result.mean_moves:.1f} moves on average.")
     if result.forfeits or result.opponent_forfeits:
         say(
             f"Forfeits: {result.forfeits:,} by {args.agent}, {result.opponent_forfeits:,} by {args.opponent}."
         )
+
+
+def _print_win_rates(result: Evaluation, is_adjusted: bool) -> None:
+    rows = [
+        [f"in seat {seat}", f"{rate:.3f}", f"{interval[0]:.3f} to {interval[1]:.3f}"]
+        for seat, (rate, interval) in enumerate(zip(result.by_seat, result.by_seat_intervals, strict=True))
+        if interval
+    ]
+    if is_adjusted:
+        plain = f"{result.plain_low:.3f} to {result.plain_high:.3f}"
+        rows.append(["plain, luck left in", f"{result.plain_win_rate:.3f}", plain])
+    print()
+    print_table(["", "win rate", "95% interval"], rows)

@@ -12,7 +12,7 @@ from frog_train.runs import run_folder
 from frog_train.runs.recipe import ALGORITHMS, DEFAULT_MINUTES, Recipe
 from frog_train.runs.request import requested_recipe
 
-_LEARNER_FLAGS = ("algorithm", "network", "evaluations")
+_LEARNER_FLAGS = ("algorithm", "network", "evaluations", "reward")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +33,7 @@ def add_learner(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--evaluations", type=flags.count, metavar="N", help="win rates to log on the way (default: 20)"
     )
+    parser.add_argument("--reward", metavar="KIND", help="play for a win (default), or the margin of score")
 
 
 def learner_settings(args: argparse.Namespace) -> dict[str, Any]:
@@ -50,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         Batch(recipe.game, 1, seed=0)  # first, so that any compiling has begun
         from frog_train.selfplay import training
 
-    with training_bar(recipe.train.baseline) as on_status:
+    with training_bar(recipe.game, recipe.train.baseline) as on_status:
         if args.resume:
             hardware = flags.settings_from(args, "device", "threads")
             done = training.resume(args.resume, args.steps, args.minutes, on_status, hardware=hardware)
@@ -69,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         say(f"{recipe.game.title}: {done.steps:,} steps in {done.seconds:,.0f} s, saved in {done.out}")
         if done.results:
-            print_evaluations(done.results)
+            print_evaluations(recipe.game, done.results)
     return report_stop(done, args.imports)
 
 

@@ -3,8 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import InitVar, asdict, dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,82 +11,15 @@ from frog_agents import AgentError
 from frog_agents.core.agent import AgentLike
 from frog_agents.luck import value_function
 from frog_envs import FrogError, Game
-from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
 from frog_envs.registry import as_game
-from frog_pickles import portable
-from frog_train.measure.intervals import mean_share, paired_interval
-from frog_train.measure.luck import without_luck
-from frog_train.measure.matches import MAX_GAMES, Match, blocks
+from frog_envs.rewards import largest_return, reward_kind, warn_if_seats_always_tie
+from frog_train.measure.figures import Evaluation, summarise
+from frog_train.measure.matches import BLOCK, MAX_GAMES, Match, blocks, whole_deals
 from frog_train.measure.outcomes import Outcomes
 from frog_train.measure.precision import PILOT, checked_precision, games_needed, next_look
 
 DEFAULT_GAMES = 2400
-
-
-@portable
-@dataclass(frozen=True)
-class Evaluation:
-    """A match's figures. A win rate is the agent's mean share of the win, so equal players get 1 / players.
-
-    Attributes:
-        games: The games played.
-        win_rate: Adjusted for luck if that was asked for, as are the intervals, `by_seat` and `shares`.
-        low: The lower end of a 95% interval for the win rate.
-        high: Its upper end.
-        by_seat: The win rate in each seat; None for a seat that the agent never had.
-        ties: The fraction of games in which the agent shared the win.
-        mean_score: The agent's.
-        opponent_mean_score: That of the other seats.
-        seconds: The time taken.
-        mean_moves: The mean length of a game, in moves by all seats.
-        by_seat_intervals: A 95% interval, as (low, high), for each of `by_seat`.
-        forfeits: The games that the agent lost by giving no legal reply. Only a text agent can.
-        opponent_forfeits: Those that an opponent lost so.
-        plain_win_rate: The win rate with its luck left in.
-        plain_low: The lower end of its interval.
-        plain_high: The upper end.
-    """
-
-    games: int
-    win_rate: float
-    low: float
-    high: float
-    by_seat: list[float | None]
-    ties: float
-    mean_score: float
-    opponent_mean_score: float
-    seconds: float
-    # A result equals one that is built from the figures above alone.
-    mean_moves: float | None = field(default=None, compare=False)
-    by_seat_intervals: list[tuple[float, float] | None] = field(default_factory=list, compare=False)
-    forfeits: int = field(default=0, compare=False)
-    opponent_forfeits: int = field(default=0, compare=False)
-    plain_win_rate: float | None = field(default=None, compare=False)
-    plain_low: float | None = field(default=None, compare=False)
-    plain_high: float | None = field(default=None, compare=False)
-    by_game: InitVar[Array | None] = None  # no field, so that `asdict` stays short and fit for JSON
-
-    def __post_init__(self, by_game: Array | None) -> None:
-        object.__setattr__(self, "by_game", by_game)
-
-    @property
-    def shares(self) -> Array:
-        """The agent's share of each game, in order; their mean is the win rate.
-
-        Under one seed, game i has the same deal and seat whoever plays. A result built by hand has none.
-        """
-        shares = vars(self).get("by_game")
-        return np.empty(0) if shares is None else shares
-
-    @property
-    def margin(self) -> float:
-        """How far the interval reaches from the win rate, on its longer side."""
-        return max(self.high - self.win_rate, self.win_rate - self.low)
-
-    def as_dict(self) -> dict[str, Any]:
-        """The figures as plain data for JSON, without `shares`."""
-        return asdict(self)
 
 
 def evaluate(
@@ -100,6 +32,7 @@ def evaluate(
     adjust_luck: bool = False,
     precision: float | None = None,
     unpaired: bool = False,
+    reward: str = "win",
 ) -> Evaluation:
     """Measure an agent against copies of an opponent. It takes each seat in turn, with the same deal in each.
 
@@ -112,11 +45,12 @@ def evaluate(
         seed: The same seed gives the same games.
         adjust_luck: Subtract each game's luck, which narrows the interval and adds no bias. The first use
             for a rule set fits a value function.
-        precision: Play until the 95% interval reaches no further than this from the win rate. A warning
-            says if the limit on games is too low for that.
+        precision: Play until the 95% interval reaches no further than this from the win rate or, with
+            payoffs or margins, from the mean return. A warning says if the limit on games is too low.
         unpaired: Give every game a new deal.
+        reward: With "margin", a return is the lead over the others' mean score. Not for games with payoffs.
     """
-    settings = MatchSettings(games, seed, adjust_luck, precision, unpaired)
+    settings = MatchSettings(games, seed, adjust_luck, precision, unpaired, reward)
     return Evaluator(as_game(game), (agent, opponent), settings).run()
 
 
@@ -129,6 +63,7 @@ class MatchSettings:
     adjust_luck: bool = False
     precision: float | None = None
     unpaired: bool = False
+    reward: str = "win"
 
 
 class Evaluator:
@@ -144,12 +79,17 @@ class Evaluator:
         for name in ("adjust_luck", "unpaired"):
             if not isinstance(getattr(settings, name), bool | np.bool_):
                 raise FrogError(f"{name} must be True or False, not {shown(getattr(settings, name))}")
-        self._precision = None if settings.precision is None else checked_precision(settings.precision)
+        largest = None if reward_kind(game, settings.reward) == "win" else largest_return(game, margin=True)
+        precision = settings.precision
+        self._precision = None if precision is None else checked_precision(precision, largest)
         default = MAX_GAMES if self._precision else DEFAULT_GAMES
-        self._blocks = blocks(default if settings.games is None else settings.games, settings.seed)
+        games = default if settings.games is None else settings.games
+        self._blocks = blocks(games, settings.seed, whole_deals(BLOCK, game.players))
         first, self._limit = self._blocks[0], sum(block.size for block in self._blocks)
         self._match = Match(game, agents, first.size, first.seed, settings.unpaired)
-        self.played, self.expected = 0, min(PILOT, self._limit) if self._precision else self._limit
+        self._pilot = whole_deals(PILOT, game.players)
+        self.played, self.expected = 0, min(self._pilot, self._limit) if self._precision else self._limit
+        warn_if_seats_always_tie(game)
 
     def run(
         self,
@@ -174,18 +114,19 @@ class Evaluator:
             except AgentError as error:
                 on_games(error.finished)
                 raise
-            result = summarise(parts, time.perf_counter() - self._began, self._match.games_per_deal)
-            if self._precision is None or result.margin <= self._precision:
+            match, seconds = self._match, time.perf_counter() - self._began
+            result = summarise(match.game, parts, seconds, match.games_per_deal, self._settings.reward)
+            if self._precision is None or result.headline.margin <= self._precision:
                 return result
-            needed = games_needed(self.played, result.margin, self._precision)
+            needed = games_needed(self.played, result.headline.margin, self._precision)
             if self.played == self._limit:
                 self._warn(f"was not reached in the limit of {self._limit:,} games", needed)
                 return result
-            if self.played == PILOT:
+            if self.played == self._pilot:
                 on_forecast(needed)
                 if needed > 2 * self._limit:
                     self._warn(f"seems out of reach in the limit of {self._limit:,} games", needed)
-            look = min(next_look(self.played, needed, self._match.game.players), self._limit)
+            look = min(next_look(self.played, needed, match.game.players), self._limit)
             self.expected = min(max(needed, look), self._limit)
 
     def _play_until(self, games: int, keep_histories: bool) -> Iterator[Outcomes]:
@@ -200,38 +141,3 @@ class Evaluator:
 
 def roughly(games: int) -> str:
     return f"about {round(games, 2 - len(str(games))):,} games"
-
-
-def summarise(parts: Sequence[Outcomes], seconds: float = 0.0, games_per_deal: int = 0) -> Evaluation:
-    """The figures for a match's blocks, given in order. By default, a deal served a game for each seat."""
-    whole = Outcomes.joined(parts)
-    plain, (games, players) = whole.shares, whole.scores.shape
-    games_per_deal = games_per_deal or players
-    adjusted = None if whole.luck is None else without_luck(plain, whole.luck, games_per_deal)
-    shares, own = plain if adjusted is None else adjusted, whole.scores[np.arange(games), whole.seats]
-    forfeited = np.full(games, -1) if whole.forfeited is None else whole.forfeited
-    low, high = paired_interval(plain, games_per_deal, adjusted)
-    plain_low, plain_high = paired_interval(plain, games_per_deal)
-    seats = [slice(seat, None, players) if seat < games else None for seat in range(players)]
-    return Evaluation(
-        games=games,
-        win_rate=mean_share(shares),
-        low=low,
-        high=high,
-        by_seat=[rows and mean_share(shares[rows]) for rows in seats],
-        ties=float(((plain > 0) & (plain < 1)).mean()),
-        mean_score=float(own.mean()),
-        opponent_mean_score=float((whole.scores.sum() - own.sum()) / (games * (players - 1))),
-        seconds=seconds,
-        mean_moves=None if whole.moves is None else float(whole.moves.mean()),
-        by_seat_intervals=[
-            rows and paired_interval(plain[rows], 1, None if adjusted is None else adjusted[rows])
-            for rows in seats
-        ],
-        forfeits=int((forfeited == whole.seats).sum()),
-        opponent_forfeits=int(((forfeited >= 0) & (forfeited != whole.seats)).sum()),
-        plain_win_rate=mean_share(plain),
-        plain_low=plain_low,
-        plain_high=plain_high,
-        by_game=shares,
-    )

@@ -1,9 +1,10 @@
-"""Confidence intervals for win rates."""
+"""Confidence intervals for win rates and returns."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 from statistics import NormalDist, stdev
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,19 @@ from frog_envs.engine.structs import Array
 Z = NormalDist().inv_cdf(0.975)
 _PRIOR_DEALS = 4
 _PRIOR_SQUARES = 0.25  # one imagined game whose result luck does not explain
+
+
+class Estimate(NamedTuple):
+    """A mean, with its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    @property
+    def margin(self) -> float:
+        """How far the interval reaches from the mean, on its longer side."""
+        return max(self.high - self.mean, self.mean - self.low)
 
 
 def paired_interval(shares: Array, games_per_deal: int, adjusted: Array | None = None) -> tuple[float, float]:
@@ -34,6 +48,21 @@ def paired_interval(shares: Array, games_per_deal: int, adjusted: Array | None =
     centre = (mean + Z**2 / (2 * count)) / (1 + Z**2 / count)
     half = Z * math.sqrt(mean * (1 - mean) / count + Z**2 / (4 * count**2)) / (1 + Z**2 / count)
     return min(max(centre - half, 0.0), mean), max(min(centre + half, 1.0), mean)
+
+
+def mean_within(returns: Array, games_per_deal: int, bound: float) -> Estimate:
+    """The mean of returns that lie within `bound` of 0, where each run of `games_per_deal` had one deal.
+
+    The interval is the normal one over deals. Each side also allows for a return at the bound that is too
+    rare to have been seen, as Wilson's does, so that a short match cannot claim certainty.
+    """
+    deals, mean = math.ceil(len(returns) / games_per_deal), float(returns.mean())
+    error = math.sqrt(_squares(returns, games_per_deal) * deals / max(deals - 1, 1)) / len(returns)
+    below, above = (
+        min(math.hypot(Z * error, room * Z**2 / (deals + Z**2)), room)
+        for room in (max(bound + mean, 0), max(bound - mean, 0))
+    )
+    return Estimate(mean, mean - below, mean + above)
 
 
 def margin_across_runs(figures: Sequence[float], margin: float, deal_seeds: Sequence[int]) -> float:

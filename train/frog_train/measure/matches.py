@@ -18,8 +18,8 @@ from frog_train.measure.luck import luck_by_game
 from frog_train.measure.outcomes import Outcomes
 
 MAX_GAMES = 10_000_000
-BLOCK = 1200  # a multiple of every number of players, so that no deal's rotations are parted
-TEXT_BLOCK = 48  # likewise
+BLOCK = 1200
+TEXT_BLOCK = 48
 _MATCHES = 0x4D41  # keeps these seeds apart from those of training
 
 
@@ -36,6 +36,11 @@ class Block:
         """Those of its games that are numbered `start` to `stop` in the match."""
         start, stop = max(start, self.first), min(stop, self.first + self.size)
         return replace(self, first=start, size=stop - start, skipped=self.skipped + start - self.first)
+
+
+def whole_deals(games: int, players: int) -> int:
+    """About so many games, with each deal played in every seat. A block must part no deal's games."""
+    return max(games // players, 1) * players
 
 
 def blocks(games: int, seed: int, size: int = BLOCK) -> list[Block]:
@@ -74,8 +79,8 @@ class Match:
         self._lineup = Lineup(self._batch, load_players(agents, game, seed))
         # Games in a block end at about the same time, so a slow text agent that failed would lose them all.
         readers = [player.agent for player in self._lineup.players if player.reads_text]
-        few = TEXT_BLOCK if any(hasattr(each, "act_text_batch") for each in readers) else game.players
-        self._at_once = few if readers else size
+        few = TEXT_BLOCK if any(hasattr(each, "act_text_batch") for each in readers) else 1
+        self._at_once = whole_deals(few, game.players) if readers else size
 
     def play(
         self, block: Block, keep_histories: bool = False, values: ValueFunction | None = None
@@ -95,7 +100,7 @@ class Match:
         states = _seeds(block.seed, block.first - block.skipped)[0].generate_state(deals[-1] + 1, np.uint64)
         log = _Log(self.game, states[deals][: block.size], seats, keep_histories)
         batch.deal_from(states[deals], running)
-        log.scores += batch.final_scores[: block.size]  # chance may end a game before any move
+        log.add_results(batch)  # chance may end a game before any move
         running &= ~batch.done
         try:
             lineup.reset(int(_seeds(block.seed, block.first)[1].generate_state(1)[0]))
@@ -104,7 +109,7 @@ class Match:
                 for row in forfeits:
                     log.forfeited[row], log.scores[row] = batch.player[row], batch.state(row).scores()
                 log.actions.append(actions[: block.size].astype(np.int16))
-                log.scores += batch.final_scores[: block.size]
+                log.add_results(batch)
         except AgentError as error:
             error.history = log.history(error.row)
             error.players = seat_names(lineup.names, players, error.row % players)
@@ -124,6 +129,13 @@ class _Log:
         self.actions: list[Array] = []  # by ply; -1 in a game that has ended
         self.scores = np.zeros((len(seats), game.players), np.int32)
         self.forfeited = np.full(len(seats), NOBODY, np.int8)
+        self.payoffs = np.zeros(self.scores.shape, np.float32)
+
+    def add_results(self, batch: Batch) -> None:
+        """Those of the games that have just ended."""
+        self.scores += batch.final_scores[: len(self._seats)]
+        if self._game.has_payoffs:
+            self.payoffs += batch.rewards[: len(self._seats)]
 
     def by_game(self) -> Array:
         return np.array(self.actions, np.int16).reshape(-1, len(self._seats)).T
@@ -131,7 +143,10 @@ class _Log:
     def outcomes(self, rows: Array) -> Outcomes:
         histories = [self.history(row) for row in rows] if self._keep_histories else None
         moves = (self.by_game()[rows] >= 0).sum(axis=1, dtype=np.int32)
-        return Outcomes(self._seats[rows], self.scores[rows], histories, moves, self.forfeited[rows])
+        payoffs = self.payoffs[rows] if self._game.has_payoffs else None
+        return Outcomes(
+            self._seats[rows], self.scores[rows], histories, moves, self.forfeited[rows], payoffs=payoffs
+        )
 
     def history(self, row: int) -> list[str]:
         state, generators = self._game.new_state(), new_generators(self.states[row : row + 1])

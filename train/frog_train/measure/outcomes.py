@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from frog_envs import Game
 from frog_envs.engine.structs import Array
+from frog_envs.rewards import forfeit_rewards
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Outcomes:
     moves: Array | None = None  # how many the seats made in all
     forfeited: Array | None = None  # the seat that did, or NOBODY
     luck: Array | None = None  # the agent's, with a column for each source
+    payoffs: Array | None = None  # by seat, if the game has them
 
     @classmethod
     def joined(cls, parts: Sequence["Outcomes"]) -> "Outcomes":
@@ -34,8 +37,21 @@ class Outcomes:
     @property
     def shares(self) -> Array:
         """The agent's share of each win. After a forfeit, the other seats split it."""
-        leaders = self.scores == self.scores.max(axis=1, keepdims=True)
+        standings = self.scores if self.payoffs is None else self.payoffs
+        leaders = standings == standings.max(axis=1, keepdims=True)
         if self.forfeited is not None:
             rows = self.forfeited >= 0
             leaders[rows] = np.arange(leaders.shape[1]) != self.forfeited[rows, None]
-        return leaders[np.arange(len(self.seats)), self.seats] / leaders.sum(axis=1)
+        return leaders[np.arange(len(self.seats)), self.seats] / np.maximum(leaders.sum(axis=1), 1)
+
+    def returns(self, game: Game) -> Array:
+        """The agent's payoff in each game or, if there are none, its lead over the others' mean score."""
+        if self.payoffs is None:
+            by_seat = (
+                (self.scores - self.scores.mean(axis=1, keepdims=True)) * game.players / (game.players - 1)
+            )
+        else:
+            by_seat = self.payoffs.astype(np.float64)
+        for row in () if self.forfeited is None else np.flatnonzero(self.forfeited >= 0):
+            by_seat[row] = forfeit_rewards(game, self.forfeited[row], margin=True)
+        return by_seat[np.arange(len(self.seats)), self.seats]

@@ -11,15 +11,22 @@ from typing import Any
 from frog_envs import FrogError
 from frog_envs.errors import shown
 
-PILOT = 240  # games before the first look: enough to judge the variance, and a multiple of 2, 3 and 4
+PILOT = 240  # games before the first look: enough to judge the variance
 FINEST = 1e-6
 
 
-def checked_precision(precision: Any) -> float:
-    if isinstance(precision, bool) or not isinstance(precision, Real) or not FINEST <= float(precision) < 0.5:
+def checked_precision(precision: Any, largest_return: float | None = None) -> float:
+    """It is of a win rate or, given the largest return, of a mean return."""
+    limit = largest_return or 0.5
+    if (
+        isinstance(precision, bool)
+        or not isinstance(precision, Real)
+        or not FINEST <= float(precision) < limit
+    ):
+        meaning = "such as 0.005 for half a percentage point either way"
         raise FrogError(
-            f"precision must be a number from {FINEST:f} to under 0.5, such as 0.005 for half a percentage "
-            f"point either way, not {shown(precision)}"
+            f"precision must be a number from {FINEST:f} to under {limit:g}, "
+            f"{'in the units of a return' if largest_return else meaning}, not {shown(precision)}"
         )
     return float(precision)
 

@@ -16,8 +16,8 @@ from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.engine.threads import limited_to
 from frog_envs.errors import shown, whole_number
-from frog_train.measure.evaluation import summarise
-from frog_train.measure.matches import BLOCK, MAX_GAMES, Block, Outcomes, blocks, play_block
+from frog_train.measure.figures import summarise
+from frog_train.measure.matches import BLOCK, MAX_GAMES, Block, Outcomes, blocks, play_block, whole_deals
 from frog_train.measure.ratings import rate
 from frog_train.measure.recording import recording
 from frog_train.measure.standings import FILE_NAME, MAX_AGENTS, Pairing, Rating, Standings, reserved
@@ -25,7 +25,7 @@ from frog_train.workers.parcels import Parcel, code_for, pack, unpacked
 from frog_train.workers.pool import Workers, spread
 
 ANCHOR = "random"
-SMALLEST_BLOCK = 60  # a multiple of every number of players
+SMALLEST_BLOCK = 60
 BLOCKS_PER_PAIRING = 20  # enough that a slow agent's games are shared evenly among workers
 _FIGURES = [name for name in Pairing.model_fields if name not in ("agent", "opponent")]
 
@@ -69,7 +69,7 @@ class Tournament:
         pairs = itertools.combinations if game.players == 2 else itertools.permutations
         self.pairs: list[Pair] = [(first, second) for first, second in pairs(range(len(names)), 2)]
         size = SMALLEST_BLOCK * max(self.games // (SMALLEST_BLOCK * BLOCKS_PER_PAIRING), 1)
-        self.blocks = blocks(games, seed, min(size, BLOCK))
+        self.blocks = blocks(games, seed, whole_deals(min(size, BLOCK), game.players))
         self.total_games = self.games * len(self.pairs)
         if self.total_games > MAX_GAMES:
             raise FrogError(
@@ -145,7 +145,7 @@ class Tournament:
         matrix: list[list[float | None]] = [[None] * len(labels) for _ in labels]
         pairings = []
         for (first, second), played in parts.items():
-            result = summarise(played)
+            result = summarise(game, played)
             figures = {name: getattr(result, name) for name in _FIGURES}
             pairings.append(Pairing(agent=labels[first], opponent=labels[second], **figures))
             matrix[first][second] = result.win_rate

@@ -17,6 +17,7 @@ from frog_envs import FrogError, Game
 from frog_envs.errors import shown, unknown
 from frog_envs.formats import require_version
 from frog_envs.registry import game_names
+from frog_envs.rewards import is_margin
 from frog_envs.validation import Real, Settings, Whole, lowered, validated
 from frog_pickles import portable
 from frog_train.runs.starting import settings_from_start
@@ -80,6 +81,7 @@ class TrainSettings(Settings):
     threads: Annotated[Count, Field(ge=1, le=1024)] = 1
     checkpoint_seconds: Annotated[Real, Field(gt=0, le=10**7)] = 30.0
     algorithm: Annotated[Literal["sarsa", "ppo", "maskable_ppo"], BeforeValidator(_plain_word)] = "ppo"
+    reward: Annotated[Literal["win", "margin"], BeforeValidator(_plain_word)] = "win"
     network: Annotated[str, BeforeValidator(_plain_word)] = "mlp"
     network_options: dict[str, Any] = Field(default_factory=dict)
     width: Annotated[Count, Field(ge=1, le=1024)] = 64
@@ -200,6 +202,7 @@ def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
     if "steps" not in train and "minutes" not in train:
         train["minutes"] = DEFAULT_MINUTES
     checked = validated(TrainSettings, train, "[train] setting")
+    is_margin(checked.reward, game)  # which refuses it beside payoffs
     if "threads" not in checked.model_fields_set:
         checked = checked.model_copy(update={"threads": default_threads(checked.network, checked.width)})
     return Recipe(game, checked)

@@ -18,7 +18,7 @@ from frog_envs import Batch, Game
 from frog_envs.engine.memory import require_memory
 from frog_envs.engine.structs import Array
 from frog_envs.engine.threads import limited_to
-from frog_envs.rewards import forfeit_rewards
+from frog_envs.rewards import forfeit_rewards, is_margin, largest_return
 from frog_train.runs.recipe import TrainSettings
 from frog_train.selfplay.advantages import seat_advantages
 
@@ -58,7 +58,8 @@ class Actor:
     """A step is one move in every game, by whichever seat is to move.
 
     The network plays every seat, except in a `pool_share` of the games: there it has one, and agents drawn
-    from the pool have the others.
+    from the pool have the others. Rewards are recorded as shares of the largest return, so that the same
+    settings suit any game's payoffs.
 
     Attributes:
         pool_size: The agents of the pool that are in use, from the first.
@@ -73,7 +74,8 @@ class Actor:
         pool_size: int,
         rng: np.random.Generator,
     ) -> None:
-        game, seed = network.game, settings.seed
+        game, seed, reward = network.game, settings.seed, settings.reward
+        self._margin = is_margin(reward)
         self.network, self.rng, self.cores = network, rng, settings.threads
         self.pool_size, self._pool_share = pool_size, settings.pool_share
         self.rollout = self._spare = Rollout(game, settings.rollout, settings.games, network.memory_size)
@@ -81,7 +83,7 @@ class Actor:
         # A memory must see every turn of its seat, as it will in play.
         skip_forced = not (network.memory_size or any(uses_history(load(each, game, seed)) for each in pool))
         # One thread: the games take a hundredth of the time, and the network has the cores.
-        self.batch = Batch(game, settings.games, 0, skip_forced=skip_forced, threads=1)
+        self.batch = Batch(game, settings.games, 0, reward=reward, skip_forced=skip_forced, threads=1)
         self.lineup = Lineup(self.batch, load_players(pool, game, seed))
         self._dealer = np.random.default_rng(int(rng.integers(2**63)))  # so a resumed run has new deals
         self.batch.reset(int(self._dealer.integers(2**63)))
@@ -120,7 +122,8 @@ class Actor:
             self._step_with_pool(rollout.actions[step])
         else:
             batch.step(rollout.actions[step])
-        rollout.rewards[step], rollout.dones[step], rollout.length = batch.rewards, batch.done, step + 1
+        rollout.rewards[step] = batch.rewards / largest_return(batch.game, self._margin)
+        rollout.dones[step], rollout.length = batch.done, step + 1
         return actions
 
     def _step_with_pool(self, actions: Array) -> None:
@@ -131,7 +134,7 @@ class Actor:
         if offenders:
             batch.reset(where=actions < 0)
         for row, seat in offenders.items():
-            batch.done[row], batch.rewards[row] = True, forfeit_rewards(batch.game, seat, False)
+            batch.done[row], batch.rewards[row] = True, forfeit_rewards(batch.game, seat, self._margin)
         self._seat(np.flatnonzero(batch.done))
 
     def _seat(self, rows: Array) -> None:

@@ -5,11 +5,13 @@ import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from frog_agents.networks.agent import policy_agent
 from frog_agents.networks.isolation import isolated
+from frog_envs.rewards import seems_constant_sum
 from frog_train.measure.evaluation import evaluate
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import MetricsLog
@@ -28,6 +30,7 @@ class Status:
     seconds_left: float
     win_rate: float | None  # the latest
     metrics: dict[str, float] | None = None
+    mean_return: float | None = None  # the latest, where the run is not for wins
 
 
 class Loop:
@@ -48,7 +51,7 @@ class Loop:
         self._at_start = (learner.steps, seconds, self.progress)
         self._at_last_line = (learner.steps, seconds, -1.0)
         self._measurements = self._measurements_due()
-        self._win_rate: float | None = None
+        self._measured: dict[str, float] = {}
         self._next_rollout: Any = None
 
     def run(self) -> None:
@@ -132,7 +135,7 @@ class Loop:
         figures = {
             "seconds": self.seconds,
             "steps_per_second": (learner.steps - steps) / (self.seconds - seconds),
-            **({"win_rate": self._measure()} if is_measured else {}),
+            **(self._measure() if is_measured else {}),
             "learning_rate": learner.learning_rate,
             "entropy_weight": learner.entropy_weight,
             **losses,
@@ -140,15 +143,24 @@ class Loop:
         self._at_last_line = (learner.steps, self.seconds, self.progress)
         return {"steps": learner.steps} | {name: float(f"{value:.7g}") for name, value in figures.items()}
 
-    def _measure(self) -> float:
+    def _measure(self) -> dict[str, float]:
         game, settings = self.recipe.game, self.recipe.train
         agent, baseline = policy_agent(game, 0, self.learner.network), self.recipe.agent(settings.baseline)
-        result = evaluate(game, agent, baseline, games=settings.baseline_games, seed=self.learner.steps)
-        self._measurements, self._win_rate = self._measurements_due(), result.win_rate
-        return result.win_rate
+        match = partial(
+            evaluate, games=settings.baseline_games, seed=self.learner.steps, reward=settings.reward
+        )
+        result = match(game, agent, baseline)
+        figures = {"win_rate": result.win_rate}
+        if result.reward != "win":
+            figures["mean_return"] = result.headline.mean
+        if game.players > 1 and not seems_constant_sum(game):
+            figures["self_play_return"] = match(game, agent, agent).headline.mean
+        self._measurements, self._measured = self._measurements_due(), figures
+        return figures
 
     def _report(self, line: dict[str, float] | None) -> None:
         steps, seconds, progress = self._at_start
         speed = (self.learner.steps - steps) / (self.seconds - seconds)
         left = (1 - self.progress) * (self.seconds - seconds) / max(self.progress - progress, 1e-12)
-        self._on_status(Status(self.progress, self.learner.steps, speed, left, self._win_rate, line))
+        win_rate, mean_return = self._measured.get("win_rate"), self._measured.get("mean_return")
+        self._on_status(Status(self.progress, self.learner.steps, speed, left, win_rate, line, mean_return))

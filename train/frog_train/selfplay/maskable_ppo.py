@@ -7,15 +7,33 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import CallbackList
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 
 from frog_agents.gym.sb3 import make_sb3_vec_env
 from frog_agents.networks.isolation import seeded_numpy
 from frog_agents.networks.network import MoveRater, Network
 from frog_agents.networks.sb3_policy import NetworkPolicy
 from frog_envs import Batch, FrogError
+from frog_envs.rewards import is_margin, largest_return
 from frog_train.selfplay.actor import require_room
 from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.optimisers import Optimiser
+
+
+class ScaledRewards(VecEnvWrapper):
+    """Gives rewards as shares of the largest return, as the other algorithms' rollouts do."""
+
+    def __init__(self, games: VecEnv, largest: float) -> None:
+        super().__init__(games)
+        self._largest = largest
+
+    def reset(self) -> VecEnvObs:
+        return self.venv.reset()
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        return observations, rewards / self._largest, dones, infos
 
 
 class StockMaskablePPO(Learner):
@@ -36,7 +54,8 @@ class StockMaskablePPO(Learner):
         batch_size = max(settings.batch_size, 2)
         while settings.games * settings.rollout % batch_size == 1:  # one sample has no deviation to divide by
             batch_size += 1
-        self.env = make_sb3_vec_env(self.game, settings.games, self.pool())
+        games = make_sb3_vec_env(self.game, settings.games, self.pool(), reward=settings.reward)
+        self.env = ScaledRewards(games, largest_return(self.game, is_margin(settings.reward)))
         self.model = MaskablePPO(
             NetworkPolicy,
             self.env,

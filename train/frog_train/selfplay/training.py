@@ -19,8 +19,10 @@ from frog_agents.networks.isolation import isolated
 from frog_envs import FrogError
 from frog_envs.engine.threads import limited_to, thread_count
 from frog_envs.printing import command_line
+from frog_envs.rewards import seems_constant_sum
 from frog_pickles import portable
-from frog_train.measure.evaluation import Evaluation, evaluate
+from frog_train.measure.evaluation import evaluate
+from frog_train.measure.figures import Evaluation
 from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.moving import with_agents_found, with_full_paths
@@ -118,13 +120,20 @@ def resume(
 
 
 def with_results(run: Run) -> Run:
-    """Measure a finished run against `random`, and `greedy` if the game has one, and store that with it."""
+    """Measure a finished run against `random`, and `greedy` if the game has one, and store that with it.
+
+    Where seats can gain together, it also plays with copies of itself.
+    """
     if run.signal:
         return run
     game, agent = run.recipe.game, run.agent(0)
-    opponents = dict.fromkeys(["random", agents_of(game).baseline])
+    opponents = {
+        name: name for name in ("random", agents_of(game).baseline if game.players > 1 else "random")
+    }
+    if game.players > 1 and not seems_constant_sum(game):
+        opponents["itself"] = run.agent(1)
     with using_threads(run.recipe.train):
-        results = {name: evaluate(game, agent, name) for name in opponents}
+        results = {name: evaluate(game, agent, each, reward=reward) for name, each in opponents.items()}
     run_folder.write_results(run.out, run.steps, {name: each.as_dict() for name, each in results.items()})
     return replace(run, results=results)
 

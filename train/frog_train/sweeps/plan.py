@@ -16,6 +16,9 @@ from frog_train.workers.parcels import Parcel
 
 MAX_RUNS = 10_000
 NOT_LEARNT_FROM = ("checkpoint_seconds", "evaluations", "baseline_games")
+LATER_SETTINGS = (
+    "reward",
+)  # at their defaults they stay out of a run's name, so older sweeps find their runs
 
 
 class SweepSettings(Settings):
@@ -94,9 +97,9 @@ class SweepPlan:
 def learning_tables(recipe: Recipe) -> dict[str, Any]:
     """A recipe's tables, without the settings that cannot change the weights."""
     tables = recipe.to_tables()
-    return tables | {
-        "train": {key: each for key, each in tables["train"].items() if key not in NOT_LEARNT_FROM}
-    }
+    changed = recipe.train.model_dump(exclude_defaults=True)
+    left_out = {*NOT_LEARNT_FROM, *(key for key in LATER_SETTINGS if key not in changed)}
+    return tables | {"train": {key: each for key, each in tables["train"].items() if key not in left_out}}
 
 
 def label(values: Mapping[str, Any]) -> str:

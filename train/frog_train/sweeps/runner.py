@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from frog_envs import FrogError
-from frog_train.measure.evaluation import Evaluation
+from frog_train.measure.figures import Evaluation
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import Recipe
 from frog_train.sweeps.plan import Point, SweepPlan, SweepRun, learning_tables

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import frog_agents
 from frog_agents.networks import checkpoint
 from frog_envs.engine.threads import limited_to
-from frog_train.measure.evaluation import Evaluation, evaluate
+from frog_train.measure.evaluation import evaluate
+from frog_train.measure.figures import Evaluation
 from frog_train.runs import run_folder
 from frog_train.sweeps.plan import SweepRun
 from frog_train.system.signals import stop_requests
@@ -54,7 +55,14 @@ def train_and_evaluate(task: Task) -> Evaluation | None:
             return None
         with limited_to(run.recipe.train.threads):
             # Seeds get their own deals, so their luck averages out. Settings share them, to compare well.
-            return evaluate(run.recipe.game, scratch, opponent, games=task.games, seed=run.seed)
+            return evaluate(
+                run.recipe.game,
+                scratch,
+                opponent,
+                games=task.games,
+                seed=run.seed,
+                reward=run.recipe.train.reward,
+            )
 
 
 def _train(run: SweepRun, folder: Path) -> bool:

@@ -1,0 +1,12 @@
+"""How tables and pages give what an agent played for: wins, margins or payoffs."""
+
+
+def figure_name(reward: str) -> str:
+    return {"win": "win rate", "margin": "mean margin", "payoff": "mean return"}[reward]
+
+
+def figure(value: float, reward: str) -> str:
+    """A win rate, or a return with its sign. Small payoffs keep their digits."""
+    if reward == "win":
+        return f"{value:.3f}"
+    return f"{value:+.2g}" if 1e-9 < abs(value) < 0.001 else f"{round(value, 3) + 0.0:+,.3f}"
