@@ -47,9 +47,8 @@ class Outcomes:
     def returns(self, game: Game) -> Array:
         """The agent's payoff in each game or, if there are none, its lead over the others' mean score."""
         if self.payoffs is None:
-            by_seat = (
-                (self.scores - self.scores.mean(axis=1, keepdims=True)) * game.players / (game.players - 1)
-            )
+            above_mean = self.scores - self.scores.mean(axis=1, keepdims=True)
+            by_seat = above_mean * game.players / (game.players - 1)
         else:
             by_seat = self.payoffs.astype(np.float64)
         for row in () if self.forfeited is None else np.flatnonzero(self.forfeited >= 0):

@@ -126,12 +126,12 @@ def with_results(run: Run) -> Run:
     """
     if run.signal:
         return run
-    game, agent = run.recipe.game, run.agent(0)
-    opponents = {
-        name: name for name in ("random", agents_of(game).baseline if game.players > 1 else "random")
-    }
-    if game.players > 1 and not seems_constant_sum(game):
-        opponents["itself"] = run.agent(1)
+    game, agent, reward = run.recipe.game, run.agent(0), run.recipe.train.reward
+    opponents: dict[str, Any] = {"random": "random"}
+    if game.players > 1:
+        opponents[agents_of(game).baseline] = agents_of(game).baseline
+        if not seems_constant_sum(game):
+            opponents["itself"] = run.agent(1)
     with using_threads(run.recipe.train):
         results = {name: evaluate(game, agent, each, reward=reward) for name, each in opponents.items()}
     run_folder.write_results(run.out, run.steps, {name: each.as_dict() for name, each in results.items()})

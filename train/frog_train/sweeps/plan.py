@@ -16,9 +16,8 @@ from frog_train.workers.parcels import Parcel
 
 MAX_RUNS = 10_000
 NOT_LEARNT_FROM = ("checkpoint_seconds", "evaluations", "baseline_games")
-LATER_SETTINGS = (
-    "reward",
-)  # at their defaults they stay out of a run's name, so older sweeps find their runs
+# At their defaults these stay out of a run's name, so that an older sweep finds its runs.
+LATER_SETTINGS = ("reward",)
 
 
 class SweepSettings(Settings):
