@@ -4,7 +4,8 @@ import os
 import random
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,6 +15,7 @@ from frog_agents.networks.network import is_built_in
 from frog_envs.engine.threads import is_forked
 
 CPU = torch.device("cpu")
+GPUS = ("cuda", "mps")
 
 # Threads take turns: they share the generators and the default dtype, and MPS crashes if two submit work.
 _turn = threading.RLock()
@@ -31,23 +33,41 @@ if hasattr(os, "register_at_fork"):
 
 @contextmanager
 def isolated(
-    seed: int | None = None, device: torch.device = CPU, dtype: torch.dtype = torch.float32
+    seed: int | None = None,
+    device: torch.device = CPU,
+    dtype: torch.dtype = torch.float32,
+    gradients: bool = True,
 ) -> Iterator[None]:
     """Torch's usual settings and, with a `seed`, seeded generators. The caller's are then put back."""
-    with _turn, torch.inference_mode(False), torch.enable_grad(), ExitStack() as stack:
-        stack.callback(torch.set_default_dtype, torch.get_default_dtype())
+    seeding = nullcontext() if seed is None else _seeded(seed, device)
+    with _turn, torch.inference_mode(False), torch.set_grad_enabled(gradients), seeding:
+        before = torch.get_default_dtype()
         torch.set_default_dtype(dtype)
-        if seed is not None:
-            stack.enter_context(_seeded_torch(seed, device))
-            stack.enter_context(seeded_numpy(seed))
-            stack.callback(random.setstate, random.getstate())
-            random.seed(seed)
-        yield
+        try:
+            yield
+        finally:
+            torch.set_default_dtype(before)
+
+
+@contextmanager
+def _seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """`torch.manual_seed` would also seed the devices that are not in use."""
+    pythons, torchs = random.getstate(), torch.default_generator.get_state()
+    random.seed(seed)
+    torch.default_generator.manual_seed(seed)
+    try:
+        with seeded_numpy(seed), _seeded_gpu(seed, device) if device.type in GPUS else nullcontext():
+            yield
+    finally:
+        random.setstate(pythons)
+        torch.default_generator.set_state(torchs)
 
 
 @contextmanager
 def seeded_numpy(seed: int) -> Iterator[None]:
-    before = np.random.get_state(legacy=False)
+    before: Any = np.random.get_state(legacy=False)
+    if before["bit_generator"] == "MT19937":  # NumPy reads a list back twenty times as fast as an array
+        before["state"]["key"] = before["state"]["key"].tolist()
     np.random.seed(seed % 2**32)
     try:
         yield
@@ -56,15 +76,12 @@ def seeded_numpy(seed: int) -> Iterator[None]:
 
 
 @contextmanager
-def _seeded_torch(seed: int, device: torch.device) -> Iterator[None]:
-    """`torch.manual_seed` would also seed the devices that are not in use."""
-    gpus = [device] if device.type in ("cuda", "mps") else []
-    with torch.random.fork_rng(gpus, device_type=device.type):
-        torch.default_generator.manual_seed(seed)
+def _seeded_gpu(seed: int, device: torch.device) -> Iterator[None]:
+    with torch.random.fork_rng([device], device_type=device.type):
         if device.type == "cuda":
             with torch.cuda.device(device):
                 torch.cuda.manual_seed(seed)
-        elif device.type == "mps":
+        else:
             torch.mps.manual_seed(seed)
         yield
 
@@ -87,7 +104,7 @@ def playing(network: nn.Module, rng: np.random.Generator | None) -> Iterator[tor
     seed = None if rng is None else int(rng.spawn(1)[0].integers(2**63))
     is_made_for_default = weight is not None and weight.dtype == dtype == torch.float64
     # Not inference mode: a table that the network made there, and kept, could not be trained with.
-    with isolated(seed, device, dtype if is_made_for_default else torch.float32), torch.no_grad():
+    with isolated(seed, device, dtype if is_made_for_default else torch.float32, gradients=False):
         modes = {layer: layer.training for layer in network.modules()}
         if not any(modes.values()):
             yield device

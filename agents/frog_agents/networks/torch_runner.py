@@ -1,7 +1,5 @@
 """Runs a network in torch, on NumPy arrays."""
 
-import math
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -62,7 +60,7 @@ class TorchRunner:
         # A softmax spreads a NaN over its row, so one column tells.
         outputs = {"logits": found.probabilities[:, 0], "values": found.values, "memories": found.memory}
         for name, output in outputs.items():
-            if output.size and not math.isfinite(output.sum(dtype=np.float64)):
+            if output.size and not np.isfinite(output).all():
                 raise NotFiniteError.of(label(self.network), name)
 
 
