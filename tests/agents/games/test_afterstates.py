@@ -4,9 +4,9 @@ import torch
 
 import frog_agents
 import frog_envs
-from frog_agents.games.flip_over_frog.afterstates import ColourFacts, TableFacts
-from frog_agents.games.flip_over_frog.describer import Describer
-from frog_agents.games.flip_over_frog.endgame import can_solve
+from frog_agents.games.flip_over_frog.features.afterstates import ColourFacts, TableFacts
+from frog_agents.games.flip_over_frog.features.describer import Describer
+from frog_agents.games.flip_over_frog.features.endgame import can_solve
 from frog_agents.games.flip_over_frog.network import FrogNetwork
 from frog_envs.engine.structs import dtype_of
 

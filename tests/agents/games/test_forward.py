@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import frog_envs
-from frog_agents.games.flip_over_frog.describer import MOST_NUMBERS, Describer
+from frog_agents.games.flip_over_frog.features.describer import MOST_NUMBERS, Describer
 from frog_agents.games.flip_over_frog.network import MOVES_AT_ONCE
 from frog_agents.networks.building import new_network
 from frog_agents.networks.checkpoint import Architecture

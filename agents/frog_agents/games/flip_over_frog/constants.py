@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.games.flip_over_frog.afterstates import Afterstates, Board, ColourFacts, TableFacts
-from frog_agents.games.flip_over_frog.endgame import can_solve
-from frog_agents.games.flip_over_frog.replies import REPLY_ROWS
+from frog_agents.games.flip_over_frog.features.afterstates import Afterstates, Board, ColourFacts, TableFacts
+from frog_agents.games.flip_over_frog.features.endgame import can_solve
+from frog_agents.games.flip_over_frog.features.replies import REPLY_ROWS
 from frog_agents.inference.dense import aligned_zeros
 from frog_agents.inference.lanes import LANES
 from frog_envs import FrogError, Game

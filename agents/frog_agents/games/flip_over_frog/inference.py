@@ -8,7 +8,6 @@ import numpy as np
 
 from frog_agents.belief.recalling import impossible
 from frog_agents.games.flip_over_frog import belief
-from frog_agents.games.flip_over_frog.afterstates import describe
 from frog_agents.games.flip_over_frog.constants import (
     CLUES,
     by_lane,
@@ -19,7 +18,8 @@ from frog_agents.games.flip_over_frog.constants import (
     new_board,
     new_lanes,
 )
-from frog_agents.games.flip_over_frog.endgame import can_solve
+from frog_agents.games.flip_over_frog.features.afterstates import describe
+from frog_agents.games.flip_over_frog.features.endgame import can_solve
 from frog_agents.inference.compiled import (
     LEAST_TEMPERATURE,
     CompiledNetwork,

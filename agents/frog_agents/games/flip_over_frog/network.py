@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from frog_agents.games.flip_over_frog.constants import CLUES, deals_and_sets, guess_layout, layer_widths
-from frog_agents.games.flip_over_frog.describer import Describer
+from frog_agents.games.flip_over_frog.features.describer import Describer
 from frog_agents.networks.network import MoveRater, dense
 from frog_envs import Game
 from frog_envs.engine.structs import Array

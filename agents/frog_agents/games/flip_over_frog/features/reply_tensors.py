@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from frog_agents.games.flip_over_frog.replies import FAR
+from frog_agents.games.flip_over_frog.features.replies import FAR
 from frog_envs.engine.structs import Array
 from frog_pickles import portable
 

@@ -7,9 +7,9 @@ others hold what it adds to the mover's lead over each other colour.
 import torch
 from torch import Tensor, nn
 
-from frog_agents.games.flip_over_frog.endgame import SOLVED_TILES
-from frog_agents.games.flip_over_frog.replies import FAR
-from frog_agents.games.flip_over_frog.reply_tensors import ReplyTensors
+from frog_agents.games.flip_over_frog.features.endgame import SOLVED_TILES
+from frog_agents.games.flip_over_frog.features.replies import FAR
+from frog_agents.games.flip_over_frog.features.reply_tensors import ReplyTensors
 from frog_pickles import portable
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from frog_agents.games.flip_over_frog.afterstates import EXPOSURES, FEW, Board
-from frog_agents.games.flip_over_frog.endgame import MOST_FREE, SOLVED_TILES
-from frog_agents.games.flip_over_frog.endgame_tensors import EndgameTensors
-from frog_agents.games.flip_over_frog.replies import ENDGAME
-from frog_agents.games.flip_over_frog.reply_tensors import ReplyTensors
+from frog_agents.games.flip_over_frog.features.afterstates import EXPOSURES, FEW, Board
+from frog_agents.games.flip_over_frog.features.endgame import MOST_FREE, SOLVED_TILES
+from frog_agents.games.flip_over_frog.features.endgame_tensors import EndgameTensors
+from frog_agents.games.flip_over_frog.features.replies import ENDGAME
+from frog_agents.games.flip_over_frog.features.reply_tensors import ReplyTensors
 from frog_envs import Game
 from frog_envs.engine.structs import Array
 from frog_envs.games.flip_over_frog.position import MAX_CELLS

@@ -8,8 +8,8 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from frog_agents.games.flip_over_frog.endgame import describe_endgame
-from frog_agents.games.flip_over_frog.replies import (
+from frog_agents.games.flip_over_frog.features.endgame import describe_endgame
+from frog_agents.games.flip_over_frog.features.replies import (
     ENDGAME,
     FAR,
     REPLY_ROWS,

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 
 from frog_agents.belief.recalling import recalled
-from frog_agents.games.flip_over_frog.afterstate_tensors import AfterstateTensors
-from frog_agents.games.flip_over_frog.afterstates import describe
 from frog_agents.games.flip_over_frog.constants import by_lane, count_units, new_board, new_lanes
+from frog_agents.games.flip_over_frog.features.afterstate_tensors import AfterstateTensors
+from frog_agents.games.flip_over_frog.features.afterstates import describe
 from frog_agents.inference.lanes import LANES
 from frog_envs import Game
 from frog_envs.engine.structs import Array, new_structs
