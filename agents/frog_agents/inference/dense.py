@@ -1,6 +1,6 @@
 """Dense layers in compiled code. A block of sums stays in LLVM vectors, which suit any processor."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -20,13 +20,34 @@ def padded(count: int, multiple: int = UNITS) -> int:
     return -(-count // multiple) * multiple
 
 
-def stack(layers: list[tuple[Array, Array]]) -> tuple[Array, Array]:
-    """Each (matrix, bias) as a plane of one array, with the bias in the last row, and each matrix's shape."""
+class Layers(NamedTuple):
+    """A network's layers in two arrays, so that one compilation serves any depth."""
+
+    planes: Array  # by layer, input and unit, with the bias in the last row
+    shapes: Array  # by layer: its inputs and its units
+
+
+class Layer(NamedTuple):
+    matrix: Array
+    bias: Array
+    inputs: int
+    units: int
+    floor: Any  # RELU or LINEAR
+
+
+@compiled
+def layer_at(layers: Layers, at: int, floor: Any) -> Layer:
+    planes, shapes = layers
+    return Layer(planes[at], planes[at, -1], shapes[at, 0], shapes[at, 1], floor)
+
+
+def stack(layers: list[tuple[Array, Array]]) -> Layers:
+    """Each is a matrix, by input and unit, and a bias."""
     shapes = np.array([matrix.shape for matrix, _ in layers], np.int64)
     planes = aligned_zeros(len(layers), shapes[:, 0].max() + 1, padded(shapes[:, 1].max()))
     for plane, (matrix, bias) in zip(planes, layers, strict=True):
         plane[: len(matrix), : len(bias)], plane[-1, : len(bias)] = matrix, bias
-    return planes, shapes
+    return Layers(planes, shapes)
 
 
 def aligned_zeros(*shape: int) -> Array:
@@ -36,21 +57,11 @@ def aligned_zeros(*shape: int) -> Array:
     return room[-room.ctypes.data % 64 // 4 :][:size].reshape(shape)
 
 
-def block(
-    matrix: Array,
-    live: Array,
-    bias: Array,
-    inputs: Array,
-    start: Array,
-    out: Array,
-    row: int,
-    unit: int,
-    floor: Any,
-) -> None:
-    """`layer` for ROWS rows and UNITS units, from the inputs that `live` lists."""
-    rows, units = slice(row, row + ROWS), slice(unit, unit + UNITS)
-    sums = start[rows, units] + bias[units] + inputs[rows, live] @ matrix[live, units]
-    out[rows, units] = np.maximum(sums, floor)
+def block(layer: Layer, live: Array, inputs: Array, start: Array, out: Array, place: tuple[int, int]) -> None:
+    """`apply` for the ROWS rows and UNITS units from `place` on, and the inputs that `live` lists."""
+    rows, units = slice(place[0], place[0] + ROWS), slice(place[1], place[1] + UNITS)
+    sums = start[rows, units] + layer.bias[units] + inputs[rows, live] @ layer.matrix[live, units]
+    out[rows, units] = np.maximum(sums, layer.floor)
 
 
 @intrinsic
@@ -116,76 +127,44 @@ def _block(
 
 
 @compiled_instead_of(block)
-def _block_in_vectors(
-    matrix: Any, live: Any, bias: Any, inputs: Any, start: Any, out: Any, row: Any, unit: Any, floor: Any
-) -> None:
-    _block(matrix, live, bias, inputs, start, out, (row, unit), floor)
+def _block_in_vectors(layer: Any, live: Any, inputs: Any, start: Any, out: Any, place: Any) -> None:
+    _block(layer.matrix, live, layer.bias, inputs, start, out, place, layer.floor)
 
 
 @compiled_apart
-def layer(
-    matrix: Array,
-    shape: Array,
-    bias: Array,
-    inputs: Array,
-    start: Array,
-    out: Array,
-    rows: int,
-    floor: Any,
-    live: Array,
-) -> None:
+def apply(layer: Layer, inputs: Array, start: Array, out: Array, rows: int, live: Array) -> None:
     """`out = max(start + bias + inputs @ matrix, floor)`. The arrays must have room for whole blocks.
 
     Inputs that are 0 in every row are skipped, and `live` is room to list the others. That changes no sum,
     so a row's result does not depend on the other rows, and neither batching nor threads change it.
     """
     listed = 0
-    for first in range(0, shape[0], LANES):
+    for first in range(0, layer.inputs, LANES):
         found = 0
         for row in range(rows):
             found |= nonzero(load(inputs[row, first : first + LANES]))
-        found &= (1 << min(int(shape[0]) - first, LANES)) - 1
+        found &= (1 << min(int(layer.inputs) - first, LANES)) - 1
         while found:
             live[listed] = first + bits.lowest(found)
             listed, found = listed + 1, bits.without_lowest(found)
-    _blocks(matrix, live[:listed], shape[1], bias, inputs, start, out, rows, floor)
+    _blocks(layer, live[:listed], inputs, start, out, rows)
 
 
 @compiled_apart
-def layer_on_lanes(
-    matrix: Array,
-    shape: Array,
-    bias: Array,
-    inputs: Array,
-    start: Array,
-    out: Array,
-    rows: int,
-    floor: Any,
-    live: Array,
-) -> None:
-    """`layer` for inputs that lie the other way round, each with a lane for every row."""
+def apply_to_lanes(layer: Layer, inputs: Array, start: Array, out: Array, rows: int, live: Array) -> None:
+    """`apply` for inputs that lie the other way round, each with a lane for every row."""
     listed = 0
-    for index in range(shape[0]):
+    for index in range(layer.inputs):
         live[listed] = index
         listed += nonzero(load(inputs[index])) & (1 << rows) - 1 != 0
-    _blocks(matrix, live[:listed], shape[1], bias, inputs.T, start, out, rows, floor)
+    _blocks(layer, live[:listed], inputs.T, start, out, rows)
 
 
 @compiled
-def _blocks(
-    matrix: Array,
-    live: Array,
-    units: int,
-    bias: Array,
-    inputs: Array,
-    start: Array,
-    out: Array,
-    rows: int,
-    floor: Any,
-) -> None:
-    for unit in range(0, units, UNITS):
+def _blocks(layer: Layer, live: Array, inputs: Array, start: Array, out: Array, rows: int) -> None:
+    for unit in range(0, layer.units, UNITS):
         for row in range(0, rows, ROWS):
-            block(matrix, live, bias, inputs, start, out, row, unit, floor)
+            block(layer, live, inputs, start, out, (row, unit))
 
 
 def _dot(first: Array, second: Array, count: int) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from frog_agents.inference.compiled import CompiledNetwork, NotFiniteError, Opinion, Weights, softmax
-from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, layer, padded, stack
+from frog_agents.inference.dense import LINEAR, RELU, Layers, aligned_zeros, apply, layer_at, padded, stack
 from frog_envs import Game
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.structs import Array
@@ -26,47 +26,39 @@ class CompiledMlp(CompiledNetwork):
             strict=True,
         )
         heads = np.hstack(matrices), np.hstack(biases)
-        self.planes, self.shapes = stack([self._first_layer(weights, width), *hidden, heads])
-        self.rows_per_thread = MULTIPLY_ADDS_PER_THREAD // int(self.shapes.prod(1).sum()) + 1
+        self.layers = stack([self._first_layer(weights, width), *hidden, heads])
+        self.rows_per_thread = MULTIPLY_ADDS_PER_THREAD // int(self.layers.shapes.prod(1).sum()) + 1
 
     def _first_layer(self, weights: Weights, width: int) -> tuple[Array, Array]:
         return weights.layer("first", self.game.observation_size, width)
 
     def _new_scratch(self) -> tuple[Array, Array]:
-        widest = padded(self.shapes.max())
+        widest = padded(self.layers.shapes.max())
         return aligned_zeros(3, ROWS_AT_ONCE, widest), np.zeros(widest, np.int64)
 
     def _run(self, scratch: Any, observations: Array, masks: Array, labels: Array, found: Opinion) -> None:
-        if not evaluate(self.planes, self.shapes, *scratch, observations, masks, *found[:2]):
+        if not evaluate(self.layers, scratch, observations, masks, found):
             raise NotFiniteError.of()
 
 
 @compiled
-def evaluate(
-    planes: Array,
-    shapes: Array,
-    work: Array,
-    live: Array,
-    seen: Array,
-    masks: Array,
-    probabilities: Array,
-    values: Array,
-) -> bool:
+def evaluate(layers: Layers, scratch: tuple[Array, Array], seen: Array, masks: Array, found: Opinion) -> bool:
     """Returns False at an output that is not finite."""
-    zeros, hidden, out = work[0], work[1], work[2]
+    (work, live), probabilities, values = scratch, found.probabilities, found.values
+    zeros, hidden, out, last = work[0], work[1], work[2], len(layers.planes) - 1
     for first in range(0, len(seen), ROWS_AT_ONCE):
         rows = min(ROWS_AT_ONCE, len(seen) - first)
         for row in range(rows):
             source, target = seen[first + row], out[row]
             for index in range(source.size):
                 target[index] = source[index]
-        layer(planes[0], shapes[0], planes[0, -1], out, zeros, hidden, rows, RELU, live)
-        for at in range(1, len(planes) - 1):
-            layer(planes[at], shapes[at], planes[at, -1], hidden, zeros, out, rows, RELU, live)
+        apply(layer_at(layers, 0, RELU), out, zeros, hidden, rows, live)
+        for at in range(1, last):
+            apply(layer_at(layers, at, RELU), hidden, zeros, out, rows, live)
             for row in range(rows):
-                for unit in range(shapes[at, 1]):
+                for unit in range(layers.shapes[at, 1]):
                     hidden[row, unit] += out[row, unit]
-        layer(planes[-1], shapes[-1], planes[-1, -1], hidden, zeros, out, rows, LINEAR, live)
+        apply(layer_at(layers, last, LINEAR), hidden, zeros, out, rows, live)
         for row in range(rows):
             softmax(out[row], masks[first + row], 1.0, probabilities[first + row])
             values[first + row] = out[row, masks.shape[1]]

@@ -78,10 +78,10 @@ def test_the_secret_to_guess_is_the_rivals_colours(players, colours):
     game = frog_envs.load("flip_over_frog", players=players, colours=colours)
     batch, network = frog_envs.Batch(game, 50, 0), FrogNetwork(game, 4, 1)
     batch.step(batch.masks.argmax(1))
-    deals = network.deals[network.labels(batch.positions)]
-    for position, deal in zip(batch.positions, deals, strict=True):
+    assignments = network.colours_of.numpy()[network.labels(batch.positions)]
+    for position, assignment in zip(batch.positions, assignments, strict=True):
         backed = np.roll(position.colour[:players], -1)  # seat 1 is to move
-        assert ((backed[0] + 1 + deal) % colours).tolist() == backed[1:].tolist()
+        assert ((backed[0] + 1 + assignment) % colours).tolist() == backed[1:].tolist()
 
 
 def test_the_lookahead_is_what_playing_out_the_moves_gives():

@@ -1,7 +1,16 @@
 import numpy as np
 import pytest
 
-from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, layer, layer_on_lanes, padded, stack
+from frog_agents.inference.dense import (
+    LINEAR,
+    RELU,
+    aligned_zeros,
+    apply,
+    apply_to_lanes,
+    layer_at,
+    padded,
+    stack,
+)
 from frog_agents.inference.lanes import LANES
 
 UNITS = 37
@@ -9,16 +18,16 @@ UNITS = 37
 
 def through(function, matrix, bias, inputs, floor):
     """The layer's result, with NaN in all the room that it must not read."""
-    (rows, count), (planes, shapes) = inputs.shape, stack([(matrix, bias)])
+    (rows, count), layers = inputs.shape, stack([(matrix, bias)])
     room = np.full((LANES, padded(count)), np.nan, np.float32)
     room[:rows, :count] = inputs
-    given = room.T.copy() if function is layer_on_lanes else room
+    given = room.T.copy() if function is apply_to_lanes else room
     start, out = aligned_zeros(2, LANES, padded(UNITS))
-    function(planes[0], shapes[0], planes[0, -1], given, start, out, rows, floor, np.zeros(count, np.int64))
+    function(layer_at(layers, 0, floor), given, start, out, rows, np.zeros(count, np.int64))
     return out[:rows, :UNITS]
 
 
-@pytest.mark.parametrize("function", [layer, layer_on_lanes])
+@pytest.mark.parametrize("function", [apply, apply_to_lanes])
 @pytest.mark.parametrize("rows", [1, 7, LANES])
 @pytest.mark.parametrize("count", [1, 32, 70])
 def test_skipping_inputs_changes_no_row(function, rows, count):
@@ -32,7 +41,7 @@ def test_skipping_inputs_changes_no_row(function, rows, count):
     np.testing.assert_array_equal(found, alone)
 
 
-@pytest.mark.parametrize("function", [layer, layer_on_lanes])
+@pytest.mark.parametrize("function", [apply, apply_to_lanes])
 def test_zeros_give_the_bias_and_a_nan_is_not_skipped(function):
     matrix, bias = np.ones((2, UNITS)), np.arange(UNITS) - 5.0
     np.testing.assert_array_equal(through(function, matrix, bias, np.zeros((1, 2)), LINEAR), [bias])

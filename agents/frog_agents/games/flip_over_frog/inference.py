@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,16 +10,14 @@ from frog_agents.belief.recalling import impossible
 from frog_agents.games.flip_over_frog import belief
 from frog_agents.games.flip_over_frog.constants import (
     CLUES,
-    by_lane,
-    count_units,
-    deals_and_sets,
+    Assignments,
+    assignments_of,
     guess_layout,
     layer_widths,
-    new_board,
-    new_lanes,
 )
-from frog_agents.games.flip_over_frog.features.afterstates import describe
+from frog_agents.games.flip_over_frog.features.afterstates import Room, describe
 from frog_agents.games.flip_over_frog.features.endgame import can_solve
+from frog_agents.games.flip_over_frog.features.layout import by_lane, count_units, new_board, new_room
 from frog_agents.inference.compiled import (
     LEAST_TEMPERATURE,
     CompiledNetwork,
@@ -28,7 +26,19 @@ from frog_agents.inference.compiled import (
     Weights,
     softmax,
 )
-from frog_agents.inference.dense import LINEAR, RELU, aligned_zeros, dot, layer, layer_on_lanes, padded, stack
+from frog_agents.inference.dense import (
+    LINEAR,
+    RELU,
+    Layer,
+    Layers,
+    aligned_zeros,
+    apply,
+    apply_to_lanes,
+    dot,
+    layer_at,
+    padded,
+    stack,
+)
 from frog_agents.inference.lanes import LANES
 from frog_envs import Game
 from frog_envs.engine import bits
@@ -45,15 +55,40 @@ ZEROS, BIASES, LEFT, RIGHT, PAIRS = range(5)
 DONE, IMPOSSIBLE, NOT_FINITE = range(3)  # how `evaluate` ends
 
 
+class Model(NamedTuple):
+    setups: Array
+    layers: Layers
+    sharpness: float  # one over the temperature
+    assignments: Assignments
+
+
+class Work(NamedTuple):
+    """The layers' scratch space."""
+
+    planes: Array
+    live: Array
+    table_counts: Array  # the room's counts, by count and lane
+    colour_counts: Array
+
+
+class Scratch(NamedTuple):
+    positions: Array
+    generators: Array
+    room: Room
+    work: Work
+    actions: Array  # zeros, which are the moves' rows, and the legal actions
+    chances: Array  # by move against one set of colours, and by action in hindsight
+
+
 class CompiledFrogNetwork(CompiledNetwork):
     rates_moves = True
     rows_per_thread = 24
 
     def __init__(self, game: Game, weights: Weights, width: int, depth: int, lookahead: bool = False) -> None:
         super().__init__(game)
-        self.lists, self.lookahead = deals_and_sets(game), lookahead
-        self.world_classes, widths = len(self.lists[0]), layer_widths(width, depth)
-        self.sharpness = 1 / max(float(weights.take("temperature")), LEAST_TEMPERATURE)
+        self.lookahead, assignments, widths = lookahead, assignments_of(game), layer_widths(width, depth)
+        self.world_classes = len(assignments.colours)
+        sharpness = 1 / max(float(weights.take("temperature")), LEAST_TEMPERATURE)
 
         def on_counts(name: str, units: Array, outputs: int = width) -> tuple[Array, Array]:
             matrix, bias = weights.layer(name, len(units), outputs)
@@ -65,7 +100,7 @@ class CompiledFrogNetwork(CompiledNetwork):
 
         table_units, colour_units = count_units(game, lookahead)
         guess_units, guess_width = guess_layout(game, lookahead)
-        self.planes, self.shapes = stack(
+        layers = stack(
             [
                 on_counts("clues_in", guess_units, guess_width),
                 as_row("guess_out", guess_width),
@@ -77,38 +112,23 @@ class CompiledFrogNetwork(CompiledNetwork):
                 *(weights.layer(f"layers.{at}", *sizes) for at, sizes in enumerate(pairwise(widths))),
             ]
         )
+        self.model = Model(game.engine.setups, layers, sharpness, assignments)
 
-    def _new_scratch(self) -> Any:
-        afterstates, tables, colours = new_lanes(self.game, 1)
-        return (
-            new_structs(self.game.engine.Position, 2),
+    def _new_scratch(self) -> Scratch:
+        game, widest = self.game, self.model.layers.shapes.max()
+        room = new_room(game, new_board(game, self.lookahead), 1)
+        planes = aligned_zeros(PAIRS + MAX_COLOURS - 1, LANES, padded(widest))
+        return Scratch(
+            new_structs(game.engine.Position),
             new_generators(np.zeros(1)),
-            new_board(self.game, self.lookahead),
-            afterstates,
-            tables,
-            colours,
-            by_lane(tables)[0],
-            by_lane(colours)[0],
-            np.zeros((2, self.game.num_actions + 1), np.int64),
-            np.zeros((2, self.game.num_actions), np.float32),
-            aligned_zeros(PAIRS + MAX_COLOURS - 1, LANES, padded(self.shapes.max())),
-            np.zeros(self.shapes.max(), np.int64),
+            room,
+            Work(planes, np.zeros(widest, np.int64), by_lane(room.tables)[0], by_lane(room.colours)[0]),
+            np.zeros((2, game.num_actions + 1), np.int64),
+            np.zeros((2, game.num_actions), np.float32),
         )
 
     def _run(self, scratch: Any, observations: Array, masks: Array, labels: Array, found: Opinion) -> None:
-        setups = self.game.engine.setups
-        ending = evaluate(
-            setups,
-            self.planes,
-            self.shapes,
-            self.sharpness,
-            *self.lists,
-            *scratch,
-            observations,
-            masks,
-            *found[:4],
-            labels,
-        )
+        ending = evaluate(self.model, scratch, observations, masks, labels, found)
         if ending != DONE:
             raise impossible(self.game) if ending == IMPOSSIBLE else NotFiniteError.of()
 
@@ -158,176 +178,127 @@ def write_clues(setup: Setup, position: Position, clues: Array) -> None:
 
 
 @compiled
-def write_counts(setup: Setup, shapes: Array, table: Array, colours: Array, lane: int, clues: Array) -> None:
+def write_counts(setup: Setup, shapes: Array, work: Work, lane: int) -> None:
     """After the clues in each row: its colour's counts, the mover's colour's, and the table's."""
-    others, size = setup.colours - 1, shapes[OWN_IN, 0]
+    others, size, clues = setup.colours - 1, shapes[OWN_IN, 0], work.planes[LEFT]
     for row in range((setup.players - 1) * others):
         for index in range(size):
-            clues[row, CLUES + index] = colours[row % others + 1, index, lane]
-            clues[row, CLUES + size + index] = colours[0, index, lane]
+            clues[row, CLUES + index] = work.colour_counts[row % others + 1, index, lane]
+            clues[row, CLUES + size + index] = work.colour_counts[0, index, lane]
         for index in range(shapes[TABLE_IN, 0]):
-            clues[row, CLUES + 2 * size + index] = table[index, lane]
+            clues[row, CLUES + 2 * size + index] = work.table_counts[index, lane]
 
 
 @compiled_apart
-def guess(
-    setup: Setup,
-    position: Position,
-    planes: Array,
-    shapes: Array,
-    deals: Array,
-    work: Array,
-    live: Array,
-    guesses: Array,
-) -> None:
-    """Fills `guesses`, and the bias that they give to each other colour's first layer."""
-    others, rivals, left, right = setup.colours - 1, setup.players - 1, work[LEFT], work[RIGHT]
+def guess(model: Model, position: Position, work: Work, beliefs: Array) -> None:
+    """Fills `beliefs`, and the bias that they give to each other colour's first layer."""
+    setup, layers, colours = model.setups[0], model.layers, model.assignments.colours
+    others, rivals, left, right = setup.colours - 1, setup.players - 1, work.planes[LEFT], work.planes[RIGHT]
     write_clues(setup, position, left)
-    layer(
-        planes[CLUES_IN],
-        shapes[CLUES_IN],
-        planes[CLUES_IN, -1],
-        left,
-        work[ZEROS],
-        right,
-        rivals * others,
-        RELU,
-        live,
-    )
-    most, total = -np.inf, 0.0
-    for deal in range(len(deals)):
-        guesses[deal] = 0  # the last layer's bias is the same for every deal
+    apply(layer_at(layers, CLUES_IN, RELU), left, work.planes[ZEROS], right, rivals * others, work.live)
+    last, most, total = layer_at(layers, GUESS_OUT, LINEAR), -np.inf, 0.0
+    for each in range(len(colours)):
+        beliefs[each] = 0  # the last layer's bias is the same for every assignment
         for rival in range(rivals):
-            guesses[deal] += dot(
-                right[rival * others + deals[deal, rival]], planes[GUESS_OUT, 0], shapes[GUESS_OUT, 1]
-            )
-        most = max(most, guesses[deal])
-    for deal in range(len(deals)):
-        guesses[deal] = np.exp(guesses[deal] - most)
-        total += guesses[deal]
+            beliefs[each] += dot(right[rival * others + colours[each, rival]], last.matrix[0], last.units)
+        most = max(most, beliefs[each])
+    for each in range(len(colours)):
+        beliefs[each] = np.exp(beliefs[each] - most)
+        total += beliefs[each]
     for other in range(others):
         for rival in range(rivals):
             left[other, rival] = 0
-    for deal in range(len(deals)):
-        guesses[deal] /= total
+    for each in range(len(colours)):
+        beliefs[each] /= total
         for rival in range(rivals):
-            left[deals[deal, rival], rival] += guesses[deal]
+            left[colours[each, rival], rival] += beliefs[each]
     for other in range(others):
-        for unit in range(shapes[RIVAL_IN, 1]):
-            right[other, unit] = planes[RIVAL_IN, -1, unit]
-    backing = planes[BACKING_IN]
-    layer(backing, shapes[BACKING_IN], backing[-1], left, right, work[BIASES], others, LINEAR, live)
+        for unit in range(layers.shapes[RIVAL_IN, 1]):
+            right[other, unit] = layers.planes[RIVAL_IN, -1, unit]
+    apply(layer_at(layers, BACKING_IN, LINEAR), left, right, work.planes[BIASES], others, work.live)
+
+
+@compiled
+def weigh_pairs(layers: Layers, work: Work, others: int, moves: int) -> None:
+    """The first layer, which weighs the mover's colour against each other colour."""
+    planes, live, table, colours = work
+    shared, rival = planes[LEFT], layer_at(layers, RIVAL_IN, RELU)
+    apply_to_lanes(layer_at(layers, TABLE_IN, LINEAR), table, planes[ZEROS], shared, moves, live)
+    apply_to_lanes(layer_at(layers, OWN_IN, LINEAR), colours[0], shared, shared, moves, live)
+    for other in range(others):
+        backed = Layer(rival.matrix, planes[BIASES, other], rival.inputs, rival.units, RELU)
+        apply_to_lanes(backed, colours[other + 1], shared, planes[PAIRS + other], moves, live)
 
 
 @compiled_apart
-def find_chances(
-    planes: Array, shapes: Array, colours: Array, work: Array, live: Array, moves: int, chances: Array
-) -> None:
+def find_chances(layers: Layers, work: Work, colours: Array, moves: int, chances: Array) -> None:
     """Each move's chance to win against rivals who back these colours."""
-    hidden = work[PAIRS + colours[0]]
+    planes, last = work.planes, layer_at(layers, CHANCE_OUT, LINEAR)
+    hidden = planes[PAIRS + colours[0]]
     for colour in colours[1:]:
         for move in range(moves):
-            for unit in range(shapes[RIVAL_IN, 1]):
-                work[RIGHT, move, unit] = hidden[move, unit] + work[PAIRS + colour, move, unit]
-        hidden = work[RIGHT]
-    for at in range(FIRST_HIDDEN, len(planes)):
-        out = work[LEFT + (at - FIRST_HIDDEN) % 2]
-        layer(planes[at], shapes[at], planes[at, -1], hidden, work[ZEROS], out, moves, RELU, live)
+            for unit in range(layers.shapes[RIVAL_IN, 1]):
+                planes[RIGHT, move, unit] = hidden[move, unit] + planes[PAIRS + colour, move, unit]
+        hidden = planes[RIGHT]
+    for at in range(FIRST_HIDDEN, len(layers.planes)):
+        out = planes[LEFT + (at - FIRST_HIDDEN) % 2]
+        apply(layer_at(layers, at, RELU), hidden, planes[ZEROS], out, moves, work.live)
         hidden = out
     for move in range(moves):
-        logit = dot(hidden[move], planes[CHANCE_OUT, 0], shapes[CHANCE_OUT, 1]) + planes[CHANCE_OUT, -1, 0]
+        logit = dot(hidden[move], last.matrix[0], last.units) + last.bias[0]
         chances[move] = 1 / (1 + np.exp(-logit))
 
 
+@compiled
+def rate_moves(model: Model, scratch: Scratch, count: int, label: int, rated: Array, beliefs: Array) -> None:
+    """Add each legal action's chance to win to `rated`, and note its chance given the label, if any."""
+    setup, layers, (_, sets, set_of), work = model.setups[0], model.layers, model.assignments, scratch.work
+    zeros, legal = scratch.actions[0], scratch.actions[1]
+    chances, in_hindsight = scratch.chances[0], scratch.chances[1]
+    # The guess may read the table as it stands, in the lane after the last move: so begin at the end.
+    reads_table = layers.shapes[CLUES_IN, 0] > CLUES
+    legal[count], lanes = setup.actions, count + reads_table
+    for first in range(max(lanes - 1, 0) // LANES * LANES, -1, -LANES):
+        moves, actions = min(LANES, count - first), legal[first : min(first + LANES, lanes)]
+        describe(model.setups, scratch.positions, zeros[: actions.size], actions, scratch.room)
+        if first + LANES >= lanes:
+            if reads_table:
+                write_counts(setup, layers.shapes, work, moves)
+            guess(model, scratch.positions[0], work, beliefs)
+        weigh_pairs(layers, work, setup.colours - 1, moves)
+        for each in range(len(sets)):
+            share = 0.0
+            for assignment in range(len(set_of)):
+                share += beliefs[assignment] * (set_of[assignment] == each)
+            find_chances(layers, work, sets[each], moves, chances)
+            for move in range(moves):
+                rated[actions[move]] += share * chances[move]
+                if label >= 0 and set_of[label] == each:
+                    in_hindsight[actions[move]] = chances[move]
+
+
 @compiled_apart
-def evaluate(
-    setups: Array,
-    planes: Array,
-    shapes: Array,
-    sharpness: float,
-    deals: Array,
-    sets: Array,
-    set_of: Array,
-    positions: Array,
-    generators: Array,
-    boards: Array,
-    afterstates: Array,
-    tables: Array,
-    colours: Array,
-    table_counts: Array,
-    colour_counts: Array,
-    numbers: Array,
-    amounts: Array,
-    work: Array,
-    live: Array,
-    seen: Array,
-    masks: Array,
-    probabilities: Array,
-    values: Array,
-    ratings: Array,
-    guesses: Array,
-    secrets: Array,
-) -> int:
-    """It stops at an observation that no game could give. Loose arrays pass faster than tuples."""
-    setup, position, zeros, legal = setups[0], positions[0], numbers[0], numbers[1]
-    chances, in_hindsight, reads_table = amounts[0], amounts[1], shapes[CLUES_IN, 0] > CLUES
+def evaluate(model: Model, scratch: Scratch, seen: Array, masks: Array, labels: Array, found: Opinion) -> int:
+    """It stops at an observation that no game could give."""
+    setup, position, legal = model.setups[0], scratch.positions[0], scratch.actions[1]
     for row in range(len(seen)):
-        inside, count, rated, shared = 0, 0, ratings[row], work[LEFT]
+        inside, count, rated = 0, 0, found.ratings[row]
         for index in range(seen.shape[1]):
             inside += (seen[row, index] >= 0) & (seen[row, index] <= 1)
         clear(position)
-        if inside < seen.shape[1] or not belief.recall(setup, seen[row], position, generators[0]):
+        if inside < seen.shape[1] or not belief.recall(setup, seen[row], position, scratch.generators[0]):
             return IMPOSSIBLE
         for action in range(masks.shape[1]):
             legal[count], rated[action] = action, 0
             count += masks[row, action] != 0
-        # The guess may read the table as it stands, in the lane after the last move: so begin at the end.
-        legal[count], lanes = setup.actions, count + reads_table
-        for first in range(max(lanes - 1, 0) // LANES * LANES, -1, -LANES):
-            moves, actions = min(LANES, count - first), legal[first : min(first + LANES, lanes)]
-            describe(
-                setups,
-                positions,
-                zeros[: actions.size],
-                actions,
-                boards,
-                positions[1:],
-                afterstates,
-                tables,
-                colours,
-            )
-            if first + LANES >= lanes:
-                if reads_table:
-                    write_counts(setup, shapes, table_counts, colour_counts, moves, work[LEFT])
-                guess(setup, position, planes, shapes, deals, work, live, guesses[row])
-            table, own = planes[TABLE_IN], planes[OWN_IN]
-            layer_on_lanes(
-                table, shapes[TABLE_IN], table[-1], table_counts, work[ZEROS], shared, moves, LINEAR, live
-            )
-            layer_on_lanes(
-                own, shapes[OWN_IN], own[-1], colour_counts[0], shared, shared, moves, LINEAR, live
-            )
-            for other in range(setup.colours - 1):
-                counts, bias, pairs = colour_counts[other + 1], work[BIASES, other], work[PAIRS + other]
-                layer_on_lanes(
-                    planes[RIVAL_IN], shapes[RIVAL_IN], bias, counts, shared, pairs, moves, RELU, live
-                )
-            for each in range(len(sets)):
-                share = 0.0
-                for deal in range(len(deals)):
-                    share += guesses[row, deal] * (set_of[deal] == each)
-                find_chances(planes, shapes, sets[each], work, live, moves, chances)
-                for move in range(moves):
-                    rated[actions[move]] += share * chances[move]
-                    if secrets.size and set_of[secrets[row]] == each:
-                        in_hindsight[actions[move]] = chances[move]
+        rate_moves(model, scratch, count, labels[row] if labels.size else -1, rated, found.beliefs[row])
         for action in legal[:count]:
             rated[action] = (setup.players * rated[action] - 1) / (setup.players - 1)
-        softmax(rated, masks[row], sharpness, probabilities[row])
-        if secrets.size:
+        softmax(rated, masks[row], model.sharpness, found.probabilities[row])
+        if labels.size:
             for action in legal[:count]:
-                rated[action] = (setup.players * in_hindsight[action] - 1) / (setup.players - 1)
-        values[row] = dot(rated, probabilities[row], masks.shape[1])
-        if not np.isfinite(values[row]):  # every rating and guess has gone into it
+                rated[action] = (setup.players * scratch.chances[1, action] - 1) / (setup.players - 1)
+        found.values[row] = dot(rated, found.probabilities[row], masks.shape[1])
+        if not np.isfinite(found.values[row]):  # every rating and belief has gone into it
             return NOT_FINITE
     return DONE

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from frog_agents.games.flip_over_frog.constants import CLUES, deals_and_sets, guess_layout, layer_widths
+from frog_agents.games.flip_over_frog.constants import CLUES, assignments_of, guess_layout, layer_widths
 from frog_agents.games.flip_over_frog.features.describer import Describer
 from frog_agents.networks.network import MoveRater, dense
 from frog_envs import Game
@@ -34,7 +34,7 @@ class FrogNetwork(MoveRater):
         self.describer = describer = Describer(game, lookahead)
         # The clues are linear in the observation, so one matrix gives them all.
         self.constant("clues", self._clues(torch.tensor(game.observation_scale).diag()).flatten(1))
-        self._list_deals()
+        self._list_assignments()
         units, guess_width = guess_layout(game, lookahead)
         self.constant("guess_units", units.T)
         self.clues_in, self.guess_out = dense(len(units), guess_width), dense(guess_width, 1, 0.1)
@@ -46,26 +46,17 @@ class FrogNetwork(MoveRater):
         self.layers = nn.ModuleList(itertools.starmap(dense, itertools.pairwise(widths)))
         self.chance_out = dense(widths[-1], 1, 0.1)
 
-    def _list_deals(self) -> None:
-        self.deals, sets, set_of = deals_and_sets(self.game)
+    def _list_assignments(self) -> None:
+        colours, sets, set_of = assignments_of(self.game)
         one_hot = np.eye(self.colours - 1)
-        self.constant("backs", one_hot[self.deals].reshape(len(self.deals), -1))
+        self.constant("backs", one_hot[colours].reshape(len(colours), -1))
         self.constant("in_play", one_hot[sets].sum(1))
         self.constant("set_of", np.eye(len(sets))[set_of])
-        self.register_buffer("colours_of", torch.tensor(self.deals), persistent=False)
+        self.register_buffer("colours_of", torch.tensor(colours), persistent=False)
 
     def forward(self, observations: Tensor) -> tuple[Tensor, ...]:
         """Only legal moves can be rated, so the logits come masked."""
-        return self.masked(observations, self._legal(observations))
-
-    def _legal(self, observations: Tensor) -> Tensor:
-        """The action masks, for a caller who has none. The last action, discarding, is the last resort."""
-        hand, face_up = (observations[:, self.fields[name]] for name in ("hand", "face_up"))
-        showing = face_up.unflatten(1, (self.colours, -1)).sum(1)
-        tiles, cells = (table[:-2].T for table in (self.describer.tensors.spent, self.describer.tensors.cell))
-        is_held, is_on_frog, is_snake = hand @ tiles > 0, showing @ cells > 0, tiles[-1] > 0
-        placements = is_held & (is_on_frog == is_snake)
-        return torch.cat([placements, ~placements.any(1, keepdim=True)], 1)
+        return self.masked(observations, self.describer.tensors.legal(observations))
 
     @property
     def world_classes(self) -> int:  # type: ignore[override]
@@ -74,8 +65,8 @@ class FrogNetwork(MoveRater):
     def labels(self, positions: Array) -> Array:
         seats = (positions["player"][:, None] + np.arange(self.players)) % self.players
         colours = np.take_along_axis(positions["colour"], seats, 1)
-        deal = (colours[:, 1:] - colours[:, :1]) % self.colours - 1
-        return (deal[:, None] == self.deals).all(2).argmax(1)
+        backed = (colours[:, 1:] - colours[:, :1]) % self.colours - 1
+        return (backed[:, None] == self.colours_of.cpu().numpy()).all(2).argmax(1)
 
     def guess(self, observations: Tensor) -> Tensor:
         """A logit for each assignment of colours to the rivals."""
@@ -126,8 +117,8 @@ class FrogNetwork(MoveRater):
     def _rate(
         self, observations: Tensor, rows: Tensor, actions: Tensor, guess: Tensor, labels: Tensor | None
     ) -> Tensor:
-        deals = guess.detach().softmax(1)  # the guess learns from the true colours alone
-        backing = (deals @ self.backs).unflatten(1, (self.players - 1, -1)).permute(2, 0, 1).contiguous()
+        beliefs = guess.detach().softmax(1)  # the guess learns from the true colours alone
+        backing = (beliefs @ self.backs).unflatten(1, (self.players - 1, -1)).permute(2, 0, 1).contiguous()
         weights, chances = self._first_layer(), []
         for part, table, colours in self.describer.in_parts(observations, rows, actions, MOVES_AT_ONCE):
             rivals, backed = colours[1:], backing.index_select(1, part)
@@ -135,7 +126,7 @@ class FrogNetwork(MoveRater):
                 pairs = self._pairs(weights, table, colours[0], rivals, backed)
                 if self.players > 2:  # with one rival, each set is one colour
                     pairs = (self.in_play @ pairs.flatten(1)).unflatten(1, (-1, pairs.shape[2]))
-                chances.append((self._chance(pairs) * (deals.index_select(0, part) @ self.set_of).T).sum(0))
+                chances.append((self._chance(pairs) * (beliefs.index_select(0, part) @ self.set_of).T).sum(0))
             else:
                 true = self.colours_of[labels[part]].T, torch.arange(len(part), device=part.device)
                 pairs = self._pairs(weights, table, colours[0], rivals[true], backed[true])

@@ -91,6 +91,15 @@ class AfterstateTensors(nn.Module):
             ahead.append(_only_for(is_solved, self.endgame, up, down, *hands))
         return torch.cat(table, 1), torch.cat([*frogs, deeds, shapes, *ahead], 2).transpose(0, 1)
 
+    def legal(self, observations: Tensor) -> Tensor:
+        """The action masks. The last action, discarding, is the last resort."""
+        hand, face_up = (observations[:, self.fields[name]] for name in ("hand", "face_up"))
+        showing = face_up.unflatten(1, (self.colours, -1)).sum(1)
+        tiles, cells = self.spent[:-2].T, self.cell[:-2].T
+        is_held, is_on_frog, is_snake = hand @ tiles > 0, showing @ cells > 0, tiles[-1] > 0
+        placements = is_held & (is_on_frog == is_snake)
+        return torch.cat([placements, ~placements.any(1, keepdim=True)], 1)
+
     def _play(self, field: dict[str, Tensor], actions: Tensor) -> tuple[Tensor, ...]:
         frog = self.frog.index_select(0, actions)[:, :, None]
         cell, flipped = (table.index_select(0, actions)[:, None] for table in (self.cell, self.flipped))

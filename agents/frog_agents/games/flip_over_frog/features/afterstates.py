@@ -4,7 +4,7 @@ Each lane holds one move. `afterstate_tensors` makes the same counts with torch,
 many times as fast on a CPU.
 """
 
-from typing import Annotated, Protocol
+from typing import Annotated, NamedTuple, Protocol
 
 import numpy as np
 
@@ -100,22 +100,23 @@ class ColourFacts(Protocol):
     shapes: Annotated[Array, np.float32, MAX_SHAPES + REPLY_ROWS + 1, 4, LANES]
 
 
+class Room(NamedTuple):
+    """What `describe` works in, and what it fills."""
+
+    boards: Array  # one Board
+    spare: Array  # one Position
+    afterstates: Array  # one Afterstates
+    tables: Array  # TableFacts, for each LANES of the moves
+    colours: Array  # ColourFacts, likewise and then by colour
+
+
 @compiled_apart
-def describe(
-    setups: Array,
-    positions: Array,
-    rows: Array,
-    actions: Array,
-    boards: Array,
-    spare: Array,
-    afterstates: Array,
-    tables: Array,
-    colours: Array,
-) -> None:
-    """For each LANES of the rows' actions, fill one of `tables` and of `colours`. `recall` gives positions.
+def describe(setups: Array, positions: Array, rows: Array, actions: Array, room: Room) -> None:
+    """Count what each `actions[i]` would leave of `positions[rows[i]]`, which `recall` gave.
 
     The action after the last stands for no move: it describes the table as it is.
     """
+    boards, spare, afterstates, tables, colours = room
     setup, board, after = setups[0], boards[0], afterstates[0]
     for part in range((rows.size + LANES - 1) // LANES):
         store(after.showing, setup.board)  # so that idle lanes ask for no work

@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from frog_agents.belief.recalling import recalled
-from frog_agents.games.flip_over_frog.constants import by_lane, count_units, new_board, new_lanes
 from frog_agents.games.flip_over_frog.features.afterstate_tensors import AfterstateTensors
 from frog_agents.games.flip_over_frog.features.afterstates import describe
+from frog_agents.games.flip_over_frog.features.layout import by_lane, count_units, new_board, new_room
 from frog_agents.inference.lanes import LANES
 from frog_envs import Game
-from frog_envs.engine.structs import Array, new_structs
+from frog_envs.engine.structs import Array
 from frog_pickles import portable
 
 MOST_NUMBERS = 2**25  # in the tensor that holds every answer to every reply: 128 MiB
@@ -52,15 +52,16 @@ class Describer(nn.Module):
                 table, by_colour = self.tensors(observations, part, chosen)
                 yield part, table, by_colour
             return
-        game = self.game
-        positions, spare = recalled(game, observations.numpy()), new_structs(game.engine.Position)
+        game, positions = self.game, recalled(self.game, observations.numpy())
         for part, chosen in parts:
-            afterstates, tables, colours = new_lanes(game, -(-len(part) // LANES))
-            which, moves = part.contiguous().numpy(), chosen.contiguous().numpy()
+            room = new_room(game, self.board, -(-len(part) // LANES))
             describe(
-                game.engine.setups, positions, which, moves, self.board, spare, afterstates, tables, colours
+                game.engine.setups, positions, part.contiguous().numpy(), chosen.contiguous().numpy(), room
             )
-            table, by_colour = _by_move(tables, self.table_units), _by_move(colours, self.colour_units)
+            table, by_colour = (
+                _by_move(room.tables, self.table_units),
+                _by_move(room.colours, self.colour_units),
+            )
             yield part, table[: len(part)], by_colour[:, : len(part)]
 
 
