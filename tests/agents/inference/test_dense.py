@@ -4,10 +4,10 @@ import pytest
 from frog_agents.inference.dense import (
     LINEAR,
     RELU,
+    Layer,
     aligned_zeros,
     apply,
     apply_to_lanes,
-    layer_at,
     padded,
     stack,
 )
@@ -18,12 +18,13 @@ UNITS = 37
 
 def through(function, matrix, bias, inputs, floor):
     """The layer's result, with NaN in all the room that it must not read."""
-    (rows, count), layers = inputs.shape, stack([(matrix, bias)])
+    (rows, count), (planes, _) = inputs.shape, stack([(matrix, bias)])
     room = np.full((LANES, padded(count)), np.nan, np.float32)
     room[:rows, :count] = inputs
     given = room.T.copy() if function is apply_to_lanes else room
     start, out = aligned_zeros(2, LANES, padded(UNITS))
-    function(layer_at(layers, 0, floor), given, start, out, rows, np.zeros(count, np.int64))
+    layer = Layer(planes[0], planes[0, -1], count, UNITS, floor)
+    function(layer, given, start, out, rows, np.zeros(count, np.int64))
     return out[:rows, :UNITS]
 
 
