@@ -4,12 +4,16 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, Self
 
+import numba
 import numpy as np
 
+from frog_agents.belief.recalling import impossible
 from frog_envs import FrogError, Game
+from frog_envs.engine.cache import numba_config
 from frog_envs.engine.compiler import compiled_apart
 from frog_envs.engine.structs import Array
 from frog_envs.engine.threads import thread_count
@@ -17,6 +21,7 @@ from frog_envs.engine.threads import thread_count
 LEAST_TEMPERATURE = 1e-4
 PARTS_PER_THREAD = 6  # so that a thread on a busy core leaves its share to the others
 NO_LABELS = np.zeros(0, np.int64)
+DONE, IMPOSSIBLE, NOT_FINITE = range(3)  # how a kernel ends
 
 
 class NotFiniteError(FrogError):
@@ -89,6 +94,8 @@ class Weights:
 class CompiledNetwork(ABC):
     """A `Runner`: a built-in network's weights, laid out for its kernel. Threads may share one."""
 
+    kernel: Any  # takes the model, a scratch space, observations, masks, labels and the `Opinion` to fill
+    model: Any
     rates_moves = False
     world_classes = 0
     rows_per_thread: int  # fewer take less time than starting a thread does
@@ -106,7 +113,11 @@ class CompiledNetwork(ABC):
         rng: np.random.Generator | None = None,
     ) -> Opinion:
         found = Opinion.empty(masks, self.rates_moves, self.world_classes)
-        inputs = observations, masks, NO_LABELS if labels is None else labels
+        inputs = (
+            np.ascontiguousarray(observations, np.float32),
+            np.ascontiguousarray(masks, np.int8),
+            NO_LABELS if labels is None else np.ascontiguousarray(labels, np.int64),
+        )
         in_threads(self._fill, len(masks) // self.rows_per_thread, *inputs, *found)
         return found
 
@@ -115,16 +126,23 @@ class CompiledNetwork(ABC):
             scratch = self._idle.pop()
         except IndexError:
             scratch = self._new_scratch()
-        self._run(scratch, observations, masks, labels, Opinion(*outputs))
+        ending = self._entry(self.model, scratch, observations, masks, labels, Opinion(*outputs))
         self._idle.append(scratch)
+        if ending != DONE:
+            raise impossible(self.game) if ending == IMPOSSIBLE else NotFiniteError.of()
+
+    @cached_property
+    def _entry(self) -> Callable[..., int]:
+        """The kernel for `opinion`'s types. Numba would take as long to find them as to rate some moves."""
+        if numba_config.DISABLE_JIT:
+            return self.kernel
+        masks = np.zeros((0, 0), np.int8)
+        rows = masks.astype(np.float32), masks, NO_LABELS, Opinion.empty(masks, self.rates_moves)
+        self._idle.append(scratch := self._new_scratch())
+        return self.kernel.compile(tuple(map(numba.typeof, (self.model, scratch, *rows))))
 
     @abstractmethod
     def _new_scratch(self) -> Any: ...
-
-    @abstractmethod
-    def _run(
-        self, scratch: Any, observations: Array, masks: Array, labels: Array, found: Opinion
-    ) -> None: ...
 
 
 def in_threads(function: Callable[..., None], most: int, *arrays: Array) -> None:

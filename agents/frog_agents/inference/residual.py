@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from frog_agents.inference.compiled import CompiledNetwork, NotFiniteError, Opinion, Weights, softmax
+from frog_agents.inference.compiled import DONE, NOT_FINITE, CompiledNetwork, Opinion, Weights, softmax
 from frog_agents.inference.dense import LINEAR, RELU, Layers, aligned_zeros, apply, layer_at, padded, stack
 from frog_envs import Game
 from frog_envs.engine.compiler import compiled
@@ -26,24 +26,20 @@ class CompiledMlp(CompiledNetwork):
             strict=True,
         )
         heads = np.hstack(matrices), np.hstack(biases)
-        self.layers = stack([self._first_layer(weights, width), *hidden, heads])
-        self.rows_per_thread = MULTIPLY_ADDS_PER_THREAD // int(self.layers.shapes.prod(1).sum()) + 1
+        self.kernel = evaluate
+        self.model = stack([self._first_layer(weights, width), *hidden, heads])
+        self.rows_per_thread = MULTIPLY_ADDS_PER_THREAD // int(self.model.shapes.prod(1).sum()) + 1
 
     def _first_layer(self, weights: Weights, width: int) -> tuple[Array, Array]:
         return weights.layer("first", self.game.observation_size, width)
 
     def _new_scratch(self) -> tuple[Array, Array]:
-        widest = padded(self.layers.shapes.max())
+        widest = padded(self.model.shapes.max())
         return aligned_zeros(3, ROWS_AT_ONCE, widest), np.zeros(widest, np.int64)
-
-    def _run(self, scratch: Any, observations: Array, masks: Array, labels: Array, found: Opinion) -> None:
-        if not evaluate(self.layers, scratch, observations, masks, found):
-            raise NotFiniteError.of()
 
 
 @compiled
-def evaluate(layers: Layers, scratch: tuple[Array, Array], seen: Array, masks: Array, found: Opinion) -> bool:
-    """Returns False at an output that is not finite."""
+def evaluate(layers: Layers, scratch: Any, seen: Array, masks: Array, labels: Array, found: Opinion) -> int:
     (work, live), probabilities, values = scratch, found.probabilities, found.values
     zeros, hidden, out, last = work[0], work[1], work[2], len(layers.planes) - 1
     for first in range(0, len(seen), ROWS_AT_ONCE):
@@ -63,5 +59,5 @@ def evaluate(layers: Layers, scratch: tuple[Array, Array], seen: Array, masks: A
             softmax(out[row], masks[first + row], 1.0, probabilities[first + row])
             values[first + row] = out[row, masks.shape[1]]
             if not np.isfinite(values[first + row] + probabilities[first + row, 0]):  # a NaN fills its row
-                return False
-    return True
+                return NOT_FINITE
+    return DONE

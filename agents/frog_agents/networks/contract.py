@@ -72,10 +72,10 @@ def _mixes_rows(network: Network, game: Game) -> str | None:
     if not _agree(together, _outputs(network, rows)):
         return None  # no difference could be laid to the other rows
     # A row that keeps its place keeps its noise.
-    among_twins = _outputs(network, tuple(each[[3] * TRIAL_ROWS] for each in rows))
+    among_copies = _outputs(network, tuple(each[[3] * TRIAL_ROWS] for each in rows))
     is_noisy = not _agree(together, _outputs(network, rows, seed=1))
     own = tuple(each[3:4] for each in together)
-    if _agree(own, tuple(each[3:4] for each in among_twins)) and (
+    if _agree(own, tuple(each[3:4] for each in among_copies)) and (
         is_noisy or _agree(own, alone, _COARSE_ROUNDING)
     ):
         return None

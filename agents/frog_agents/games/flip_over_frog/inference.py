@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from frog_agents.belief.recalling import impossible
 from frog_agents.games.flip_over_frog import belief
 from frog_agents.games.flip_over_frog.constants import (
     CLUES,
@@ -19,9 +18,11 @@ from frog_agents.games.flip_over_frog.features.afterstates import Room, describe
 from frog_agents.games.flip_over_frog.features.endgame import can_solve
 from frog_agents.games.flip_over_frog.features.layout import by_lane, count_units, new_board, new_room
 from frog_agents.inference.compiled import (
+    DONE,
+    IMPOSSIBLE,
     LEAST_TEMPERATURE,
+    NOT_FINITE,
     CompiledNetwork,
-    NotFiniteError,
     Opinion,
     Weights,
     softmax,
@@ -52,7 +53,6 @@ from frog_envs.games.flip_over_frog.position import MAX_COLOURS, Position, Setup
 CLUES_IN, GUESS_OUT, TABLE_IN, OWN_IN, RIVAL_IN, BACKING_IN, CHANCE_OUT, FIRST_HIDDEN = range(8)
 # The planes of scratch space, by move and unit. BIASES is by rival colour, and each of those has a PAIRS.
 ZEROS, BIASES, LEFT, RIGHT, PAIRS = range(5)
-DONE, IMPOSSIBLE, NOT_FINITE = range(3)  # how `evaluate` ends
 
 
 class Model(NamedTuple):
@@ -112,7 +112,7 @@ class CompiledFrogNetwork(CompiledNetwork):
                 *(weights.layer(f"layers.{at}", *sizes) for at, sizes in enumerate(pairwise(widths))),
             ]
         )
-        self.model = Model(game.engine.setups, layers, sharpness, assignments)
+        self.kernel, self.model = evaluate, Model(game.engine.setups, layers, sharpness, assignments)
 
     def _new_scratch(self) -> Scratch:
         game, widest = self.game, self.model.layers.shapes.max()
@@ -126,11 +126,6 @@ class CompiledFrogNetwork(CompiledNetwork):
             np.zeros((2, game.num_actions + 1), np.int64),
             np.zeros((2, game.num_actions), np.float32),
         )
-
-    def _run(self, scratch: Any, observations: Array, masks: Array, labels: Array, found: Opinion) -> None:
-        ending = evaluate(self.model, scratch, observations, masks, labels, found)
-        if ending != DONE:
-            raise impossible(self.game) if ending == IMPOSSIBLE else NotFiniteError.of()
 
     @staticmethod
     def refit(
