@@ -3,7 +3,8 @@
 import difflib
 import importlib
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
@@ -48,6 +49,26 @@ class MissingPartError(FrogError):
     def __str__(self) -> str:
         game, part, needed_by = self.args
         return f"{game} lacks {part}, which {needed_by}; see docs/own_games.md"
+
+
+@contextmanager
+def prefixed(prefix: str) -> Iterator[None]:
+    """Put this, such as a file's name, before the message of any `FrogError`."""
+    try:
+        yield
+    except FrogError as error:
+        if not prefix:
+            raise
+        raise FrogError(f"{prefix}{error}") from error.__cause__
+
+
+@contextmanager
+def trying_to(what: str) -> Iterator[None]:
+    """Word an `OSError` as "cannot WHAT", with its cause."""
+    try:
+        yield
+    except OSError as error:
+        raise FrogError(f"cannot {what}: {error.strerror or error}") from None
 
 
 def shown(value: object, limit: int = 80) -> str:

@@ -1,4 +1,4 @@
-"""Writes files whole, though the disk may fill and other processes may be using them."""
+"""Reads and writes files whole, though the disk may fill and other processes may be using them."""
 
 import contextlib
 import io
@@ -12,11 +12,20 @@ from pathlib import Path
 
 import safer
 
-from frog_envs.errors import FrogError
+from frog_envs.errors import FrogError, trying_to
 
 IS_WINDOWS = sys.platform == "win32"
 PARTIAL = ".partial"  # ends the name of a file that is still being written
 RETRY_PAUSES = (0.01, 0.05, 0.2, 0.5, *[1.0] * 10)  # seconds
+
+
+def read_whole(path: Path, limit: int) -> bytes:
+    """A file of at most `limit` bytes. It may be a pipe, whose size cannot be asked."""
+    with trying_to(f"read {path}"), path.open("rb") as file:
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise FrogError(f"{path} is larger than the limit of {limit >> 20} MiB")
+    return content
 
 
 def write_atomically(path: Path, content: bytes) -> None:

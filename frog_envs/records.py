@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
-from frog_envs.errors import FrogError, IllegalMoveError, shown
+from frog_envs.errors import FrogError, IllegalMoveError, prefixed, shown, trying_to
 from frog_envs.files import append_whole, require_writable, turn_to_write
 from frog_envs.formats import encoding_of, require_version
 from frog_envs.game import Game
@@ -99,7 +99,7 @@ class RecordWriter:
         self.path = Path(path)
         self._file: io.FileIO | None = None
         self._encoding, self._is_closed = "utf-8", False
-        try:
+        with trying_to(f"write records to {self.path}"):
             self._full_path = self.path.absolute()  # the program may change its folder
             if self.path.is_file():
                 self._require_records()
@@ -107,20 +107,16 @@ class RecordWriter:
                 self._open()
             else:
                 require_writable(Path(os.path.realpath(self.path)).parent)
-        except OSError as error:
-            raise self._failure(error) from None
 
     def write(self, record: Record) -> None:
         """Add a record as one whole line. If the disk fills, none of it is left."""
         if self._is_closed:
             raise FrogError(f"cannot write records to {self.path}: the writer is closed")
-        try:
+        with trying_to(f"write records to {self.path}"):
             file = self._open()
             with turn_to_write(file):
                 start = "" if self._ends_a_line() else "\n"
                 append_whole(file, f"{start}{record.to_json()}\n".encode(self._encoding))
-        except OSError as error:
-            raise self._failure(error) from None
 
     def close(self) -> None:
         """Close the file."""
@@ -160,9 +156,6 @@ class RecordWriter:
         except FrogError as error:
             raise FrogError(f"{self.path} is not a record file, so it is left as it is ({error})") from None
 
-    def _failure(self, error: OSError) -> FrogError:
-        return FrogError(f"cannot write records to {self.path}: {error.strerror}")
-
 
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     """Each record in a file, checked against the rules. An error names the line and the move."""
@@ -187,13 +180,8 @@ def pick_record(source: str, lines: Iterable[tuple[int, str]], wanted: int) -> t
 
 
 def file_lines(path: str | os.PathLike[str]) -> Iterator[tuple[int, str]]:
-    try:
-        with Path(path).open("rb") as file:
-            yield from numbered_lines(file)
-    except OSError as error:
-        raise FrogError(f"cannot read {path}: {error.strerror}") from None
-    except FrogError as error:
-        raise FrogError(f"{path}, {error}") from None
+    with trying_to(f"read {path}"), prefixed(f"{path}, "), Path(path).open("rb") as file:
+        yield from numbered_lines(file)
 
 
 def numbered_lines(file: io.BufferedReader) -> Iterator[tuple[int, str]]:

@@ -18,7 +18,7 @@ from frog_agents.inference.compiled import NotFiniteError
 from frog_agents.naming.spec import STATISTICS
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
-from frog_envs.errors import shown, suggestion
+from frog_envs.errors import prefixed, shown, suggestion
 from frog_envs.importing import import_users
 
 
@@ -179,10 +179,8 @@ def call_factory(target: str, game: Game, seed: int | None) -> Any:
     module_name, _, name = target.partition(":")
     if not all(part.isidentifier() for part in (*module_name.split("."), *name.split("."))):
         raise FrogError(f"agent {label} must be python:MODULE:NAME, as in python:my_agents:make")
-    try:
+    with prefixed(f"agent {label}: "):
         module = import_users(module_name)
-    except FrogError as error:
-        raise FrogError(f"agent {label}: {error}") from error.__cause__
     try:
         factory = operator.attrgetter(name)(module)
     except AttributeError:

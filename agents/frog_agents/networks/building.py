@@ -22,7 +22,7 @@ from frog_agents.networks.mlp import Mlp
 from frog_agents.networks.network import OUTPUTS, Network, is_built_in, label, require_shapes
 from frog_envs import Batch, FrogError, Game
 from frog_envs.engine.structs import Array
-from frog_envs.errors import shown, suggestion, whole_number
+from frog_envs.errors import prefixed, shown, suggestion, whole_number
 from frog_envs.importing import import_users
 
 ENTRY_POINTS = "frog_agents.networks"
@@ -154,10 +154,8 @@ def _first_call(network: Network, game: Game) -> None:
 def network_from(saved: Checkpoint, game: Game, network_class: type[Network] | None = None) -> Network:
     """The trained network in a checkpoint. By default, its class is found by name."""
     name, options = saved.network
-    try:
+    with prefixed(f"{saved.path}: "):
         network_class = network_class or class_for_file(name, game)
-    except FrogError as error:
-        raise FrogError(f"{saved.path}: {error}") from None
     is_users = not is_built_in(network_class)
     if name.startswith("python:"):
         name = class_name(network_class)  # a script's class may have moved
@@ -174,10 +172,8 @@ def network_from(saved: Checkpoint, game: Game, network_class: type[Network] | N
         if is_users and saved.game != game:
             verdict = f"was trained with {rule_differences(saved.game, game)}"
         raise FrogError(f"{saved.path} {verdict}: its weights do not fit its network: {cause}") from None
-    try:
+    with prefixed(f"{saved.path}: "):
         admit(network, game, is_stored=True)
-    except FrogError as error:
-        raise FrogError(f"{saved.path}: {error}") from error
     return network
 
 

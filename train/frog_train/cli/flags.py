@@ -9,7 +9,7 @@ from typing import Any
 import frog_envs
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
-from frog_envs.errors import shown
+from frog_envs.errors import prefixed, shown
 from frog_envs.registry import game_class, game_names
 from frog_train.runs.recipe import MAX_SEED, check_tables
 from frog_train.runs.request import with_rules
@@ -103,12 +103,10 @@ def recipe_tables(args: argparse.Namespace) -> dict[str, Any]:
     """The tables of --config, if given, for the game that the arguments name."""
     tables = read_toml(args.config) if args.config else {}
     named = game_name(args.game) if args.game else None
-    try:
+    with prefixed(f"{args.config}: "):
         check_tables(tables)
         if named and game_name(tables.get("game", named)) != named:
             raise FrogError(f"the recipe is for {game_name(tables['game'])}, not {named}")
-    except FrogError as error:
-        raise FrogError(f"{args.config}: {error}") from None
     return tables | ({"game": named} if named else {})
 
 

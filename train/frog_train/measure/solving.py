@@ -18,7 +18,7 @@ from frog_agents.solving.solution import Measurement, Solution, is_solution
 from frog_agents.solving.walking import walk
 from frog_envs import FrogError, Game
 from frog_envs.engine.threads import thread_count
-from frog_envs.errors import shown, whole_number
+from frog_envs.errors import shown, trying_to, whole_number
 from frog_envs.files import require_writable
 from frog_envs.rewards import is_margin
 from frog_train.runs.request import as_path, requested_game, requested_reward
@@ -188,10 +188,8 @@ def walking_note(histories: int, estimate: float) -> str:
 
 
 def _require_place(file: Path) -> None:
-    try:
+    with trying_to(f"write {file}"):
         if file.exists() and not is_solution(file):
             raise FrogError(f"{file} already exists and is not a solution; name another file")
         file.parent.mkdir(parents=True, exist_ok=True)
         require_writable(file.parent)
-    except OSError as error:
-        raise FrogError(f"cannot write {file}: {error.strerror or error}") from None

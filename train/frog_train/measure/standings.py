@@ -9,6 +9,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from frog_envs import FrogError
+from frog_envs.errors import trying_to
 from frog_envs.validation import Real, Settings, Whole
 from frog_train.system.files import LOCK_NAME, is_vacant, sole_use
 from frog_train.system.stored import Rate, Stored
@@ -108,10 +109,8 @@ def reserved(folder: Path | None) -> Iterator[None]:
     is_new = not folder.exists()
     if not is_new and not folder.is_dir():
         raise FrogError(f"{folder} is a file, but --out takes a folder")
-    try:
+    with trying_to(f"make {folder}"):
         folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FrogError(f"cannot make {folder}: {error.strerror}") from None
     is_ours = False
     try:
         with sole_use(folder):

@@ -1,15 +1,14 @@
 """The recipe that a call or a command asks for: a game, a recipe file, rule options and settings on top."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from frog_agents.naming.loading import is_name, name_of
 from frog_envs import FrogError, Game
-from frog_envs.errors import shown
+from frog_envs.errors import prefixed, shown
 from frog_envs.registry import game_class, game_names
 from frog_train.runs.recipe import OBJECT, Recipe, check_tables, recipe_for, warn_of_ignored, with_budget
 from frog_train.runs.run_folder import SETTINGS
@@ -30,7 +29,7 @@ def requested_recipe(
     tables = read_toml(file) if file else {}
     given = {name: value for name, value in settings.items() if value is not None}
     named, objects = _with_names({**(implied or {}), **given})
-    with _naming(file):
+    with prefixed(f"with {file}: " if file else ""):
         recipe = recipe_for(chosen, with_budget({**(defaults or {}), **tables.get("train", {})}, named))
     # A run's own settings list everything, and nobody chose them.
     written = tables.get("train", {}) if file and file.name != SETTINGS else {}
@@ -44,7 +43,7 @@ def requested_game(
     """A game object brings its rules, and a name takes the file's. `rules` go on top of either."""
     file = None if config is None else as_path("config", config)
     tables = read_toml(file) if file else {}
-    with _naming(file):
+    with prefixed(f"with {file}: " if file else ""):
         check_tables(tables)
         return _game(game, tables, rules or {})
 
@@ -53,16 +52,6 @@ def requested_reward(reward: str | None, config: str | os.PathLike[str] | None) 
     """The one that is named, or else the recipe's, or else "win"."""
     written = read_toml(as_path("config", config)).get("train", {}) if config else {}
     return written.get("reward", "win") if reward is None else reward
-
-
-@contextmanager
-def _naming(file: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except FrogError as error:
-        if file is None:
-            raise
-        raise FrogError(f"with {file}: {error}") from None
 
 
 def as_path(name: str, given: Any) -> Path:

@@ -14,7 +14,7 @@ from typing import Any
 from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
-from frog_envs.errors import shown, unknown
+from frog_envs.errors import prefixed, shown, unknown
 from frog_envs.validation import validated
 from frog_train.runs import old_formats
 from frog_train.runs.moving import with_edition
@@ -38,10 +38,8 @@ _SEEDS_ELSEWHERE = "a sweep sets each run's seed: give seeds under [sweep]"
 def read_plan(path: Path, budget: Mapping[str, Any] | None = None) -> SweepPlan:
     """Every run's settings are checked here. `budget` replaces the file's steps or minutes."""
     tables = read_toml(path)
-    try:
+    with prefixed(f"{path}: "):
         return _plan_from(tables, budget or {})
-    except FrogError as error:
-        raise FrogError(f"{path}: {error}") from None
 
 
 def _plan_from(tables: dict[str, Any], budget: Mapping[str, Any]) -> SweepPlan:
@@ -58,10 +56,8 @@ def _plan_from(tables: dict[str, Any], budget: Mapping[str, Any]) -> SweepPlan:
     packed, points = cache(pack), dict[str, Point]()
     for combination in itertools.product(*grid.values()):
         values = dict(zip(grid, combination, strict=True))
-        try:
+        with prefixed(f"with {label(values)[:300]}: " if values else ""):
             point = _point(tables, values, opponent, packed)
-        except FrogError as error:
-            raise FrogError(f"with {label(values)[:300]}: {error}" if values else str(error)) from None
         first = points.setdefault(point.fingerprint, point)
         if first is not point:
             raise FrogError(

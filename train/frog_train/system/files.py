@@ -8,6 +8,7 @@ from pathlib import Path
 import filelock
 
 from frog_envs import FrogError, files
+from frog_envs.errors import trying_to
 from frog_envs.files import PARTIAL
 
 LOCK_NAME = ".lock"
@@ -17,23 +18,18 @@ _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.ENOTSUP, errno.EOPNOTSUPP)
 
 def append_whole(path: Path, content: bytes) -> None:
     """Append all of `content` or none of it."""
-    try:
-        with path.open("ab", buffering=0) as file:
-            files.append_whole(file, content)
-    except OSError as error:
-        raise FrogError(f"cannot write {path}: {error.strerror}") from None
+    with trying_to(f"write {path}"), path.open("ab", buffering=0) as file:
+        files.append_whole(file, content)
 
 
 @contextlib.contextmanager
 def sole_use(folder: Path) -> Iterator[None]:
     """Keep other users of this function out of a folder, in this process and in others."""
     with contextlib.ExitStack() as held:
-        try:
+        with trying_to(f"write in {folder}"):
             # A marker counts even where locks work: another machine may mount the folder without them.
             if not _lock(folder, held) or (folder / MARKER_NAME).exists():
                 _mark(folder, held)
-        except OSError as error:
-            raise FrogError(f"cannot write in {folder}: {error.strerror}") from None
         for left in folder.glob(f".*{PARTIAL}"):  # by a writer that was killed
             with contextlib.suppress(OSError):
                 left.unlink()

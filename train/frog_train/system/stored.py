@@ -10,7 +10,8 @@ from typing import Annotated, ClassVar, Self
 from pydantic import Field
 
 from frog_envs import FrogError
-from frog_envs.files import write_atomically
+from frog_envs.errors import prefixed
+from frog_envs.files import read_whole, write_atomically
 from frog_envs.formats import require_version
 from frog_envs.validation import Real, Settings, validated
 
@@ -37,13 +38,7 @@ class Stored(Settings):
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
-        path = Path(path)
-        try:
-            if path.stat().st_size > MAX_BYTES:
-                raise FrogError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MiB")
-            content = path.read_bytes()
-        except OSError as error:
-            raise FrogError(f"cannot read {path}: {error.strerror}") from None
+        content = read_whole(Path(path), MAX_BYTES)
         try:
             fields = json.loads(content)
         except (ValueError, RecursionError) as error:
@@ -51,7 +46,5 @@ class Stored(Settings):
         if not isinstance(fields, dict) or fields.pop("format", None) != cls.FORMAT:
             raise FrogError(f"{path} is JSON, but not a {cls.FORMAT} file")
         require_version(path, fields.pop("format_version", None), cls.VERSION)
-        try:
+        with prefixed(f"{path} is damaged: "):
             return validated(cls, fields, "field")
-        except FrogError as error:
-            raise FrogError(f"{path} is damaged: {error}") from None

@@ -9,6 +9,7 @@ from typing import Any
 
 from frog_envs import FrogError
 from frog_envs.errors import shown
+from frog_envs.files import read_whole
 from frog_envs.formats import encoding_of
 
 MAX_FILE_BYTES = 2**20
@@ -22,13 +23,7 @@ _COUNT = re.compile(r"[+-]?[0-9]{1,30}(_[0-9]{1,30}){0,10}(\.[0-9]{1,30})?([eE]\
 
 def read_toml(path: Path) -> dict[str, Any]:
     """A TOML file's tables, with keys in lower case and underscores for hyphens."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise FrogError(f"cannot read {path}: {error.strerror}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise FrogError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB")
+    content = read_whole(path, MAX_FILE_BYTES)
     try:
         text = content.decode(encoding_of(content), "surrogateescape")
     except UnicodeDecodeError as error:

@@ -14,6 +14,7 @@ from frog_agents import AgentError
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint, pretrained
 from frog_envs import FrogError, Game
+from frog_envs.errors import prefixed
 from frog_envs.files import write_atomically
 from frog_train.system.files import append_whole
 from frog_train.workers.users_code import UsersCode, gather
@@ -77,10 +78,8 @@ def _users_network(saved: checkpoint.Checkpoint) -> type | None:
         return None
     from frog_agents.networks.building import class_for_file  # loads torch
 
-    try:
+    with prefixed(f"{saved.path}: "):
         return class_for_file(saved.network.name, saved.game)
-    except FrogError as error:
-        raise FrogError(f"{saved.path}: {error}") from None
 
 
 def code_for(game: Game, parcels: Iterable[Parcel], networks: Iterable[type] = ()) -> UsersCode:
