@@ -14,6 +14,7 @@ from frog_envs.errors import FrogError, IllegalMoveError, prefixed, shown, tryin
 from frog_envs.files import append_whole, require_writable, turn_to_write
 from frog_envs.formats import encoding_of, require_version
 from frog_envs.game import Game
+from frog_envs.prompts import tidy_name
 from frog_envs.registry import load_stored
 from frog_envs.state import State
 from frog_pickles import portable
@@ -70,7 +71,7 @@ class Record:
         if not isinstance(fields["rules"], dict):
             raise FrogError(f"rules must be an object, not {shown(fields['rules'])}")
         game = _game(json.dumps([fields["game"], fields["env_version"], fields["rules"]]))
-        record = cls(game, fields["players"], [_tidy_move(move) for move in _texts("moves", fields["moves"])])
+        record = cls(game, fields["players"], [tidy_name(move) for move in _texts("moves", fields["moves"])])
         record.replay()
         return record
 
@@ -206,11 +207,6 @@ def _record_on(source: str, number: int, line: str) -> Record:
         return Record.from_json(line)
     except FrogError as error:
         raise type(error)(f"{source}, line {number}: {error}") from None
-
-
-def _tidy_move(name: str) -> str:
-    """A move's name from one in any letter case and spacing."""
-    return " ".join(name.lower().split())
 
 
 def _fields(line: str) -> dict[str, Any]:

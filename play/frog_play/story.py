@@ -9,8 +9,9 @@ from frog_envs.errors import MissingPartError
 from frog_envs.printing import printable
 from frog_envs.prompts import tidy_name
 from frog_envs.records import Record
+from frog_envs.wording import listed
 from frog_play.frames import Frame, Step, snapshot
-from frog_play.guides import guide_for, listed
+from frog_play.guides import guide_for
 
 HUMAN = "human"  # a person's name in a record
 LONGEST_NAME = 40

@@ -106,10 +106,5 @@ def rules_of(game: Game) -> list[str]:
     return game.rules_text().split("\n\n")
 
 
-def listed(words: Sequence[str]) -> str:
-    """'a, b and c'."""
-    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
-
-
 def mid_sentence(name: str) -> str:
     return name.lower() if name == YOU else name

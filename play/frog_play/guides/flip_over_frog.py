@@ -11,8 +11,9 @@ from frog_envs.games.flip_over_frog.game import FlipOverFrog
 from frog_envs.games.flip_over_frog.names import cells, pieces, tiles
 from frog_envs.games.flip_over_frog.options import COLOURS, DIRECTIONS
 from frog_envs.games.flip_over_frog.position import NO_COLOUR
+from frog_envs.wording import listed
 from frog_play.frames import Frame
-from frog_play.guides import Choice, Guide, listed, mid_sentence
+from frog_play.guides import Choice, Guide, mid_sentence
 
 DISCARD = "discard snake"
 

@@ -5,8 +5,9 @@ from typing import Any, ClassVar
 
 from frog_envs import State
 from frog_envs.engine.structs import NOBODY
+from frog_envs.wording import listed
 from frog_play.frames import Frame
-from frog_play.guides import Choice, Guide, listed, mid_sentence
+from frog_play.guides import Choice, Guide, mid_sentence
 
 # Each move's button and the telling of it. {} is its box or the other seat.
 WORDS = {

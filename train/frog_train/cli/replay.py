@@ -8,6 +8,7 @@ from typing import Any
 from frog_envs import FrogError
 from frog_envs.errors import whole_number
 from frog_envs.records import Record, file_lines, pick_record, read_records
+from frog_envs.wording import counted
 from frog_play import console, terminal
 from frog_play.story import Story, result_of, seat_names
 from frog_train.cli import flags
@@ -57,7 +58,7 @@ def _check(args: argparse.Namespace) -> None:
     for checked, record in enumerate(records, 1):
         result = result_of(record.replay(), seat_names(record.players))
         print(f"Game {args.game or checked}: {record.game.name}, {len(record.moves)} moves. {result}")
-    print(f"{checked:,} game{'s' * (checked != 1)} checked: every move is legal.")
+    print(f"{counted(checked, 'game')} checked: every move is legal.")
 
 
 def _summary(record: Record) -> dict[str, Any]:
