@@ -14,7 +14,7 @@ from frog_pickles import portable
 if TYPE_CHECKING:
     from frog_envs.game import Game
 
-_FIRST_STEPS = 256  # the trail's room at the start
+_FIRST_STEPS = 256  # room in a new `_trail`, which holds the number of steps and then the steps
 _NAMES_SHOWN = 12
 
 
@@ -65,9 +65,8 @@ class State:
         hidden: list[int] = []
         for index, step in enumerate(steps):
             players.append(replay.player)
-            if (replay.player == CHANCE or has_secret_moves) and seat not in game.step_witnesses(
-                replay.position
-            ):
+            may_be_secret = replay.player == CHANCE or has_secret_moves
+            if may_be_secret and seat not in game.step_witnesses(replay.position):
                 hidden.append(index)
             replay.play_step(step)
             position = replay.position
@@ -100,14 +99,11 @@ class State:
         """Draw outcomes until a seat is to move or the game is over. `rng` may also be a seed."""
         draw = getattr(rng, "random", None)
         if draw is None:
-            draw = np.random.default_rng(
-                None if rng is None else whole_number("a seed for rng", rng, 0)
-            ).random
-        game = self.game
+            seed = None if rng is None else whole_number("a seed for rng", rng, 0)
+            draw = np.random.default_rng(seed).random
+        engine = self.game.engine
         while self._player == CHANCE:
-            self.play_step(
-                int(game.engine.kernels.chance_step(game.engine.setups, self.positions, float(draw())))
-            )
+            self.play_step(int(engine.kernels.chance_step(engine.setups, self.positions, float(draw()))))
 
     def observe(self, seat: int) -> dict[str, Array]:
         """What the seat may know, and its legal actions, in new arrays."""
@@ -193,10 +189,10 @@ class State:
 
     def copy(self) -> "State":
         """An independent copy."""
-        twin = State.__new__(State)
-        twin.game, twin.positions = self.game, _copied(self.positions)
-        twin._origin, twin._player, twin._trail = self._origin, self._player, self._trail.copy()  # noqa: SLF001
-        return twin
+        copy = State.__new__(State)
+        copy.game, copy.positions = self.game, _copied(self.positions)
+        copy._origin, copy._player, copy._trail = self._origin, self._player, self._trail.copy()  # noqa: SLF001
+        return copy
 
     def rewound(self) -> "State":
         """A new state at the position where this one's history starts."""
@@ -222,20 +218,15 @@ class State:
         return dict(zip(steps.tolist(), weights.tolist(), strict=True))
 
     def _list_steps(self) -> tuple[Array, Array]:
-        game = self.game
-        steps, weights = (
-            np.empty(len(game.engine.step_names), np.int64),
-            np.empty(len(game.engine.step_names)),
-        )
-        found = game.engine.kernels.list_steps(game.engine.setups, self.positions, steps, weights)
+        engine = self.game.engine
+        steps, weights = np.empty(len(engine.step_names), np.int64), np.empty(len(engine.step_names))
+        found = engine.kernels.list_steps(engine.setups, self.positions, steps, weights)
         return steps[:found], weights[:found]
 
     def play_step(self, step: int) -> None:
         """Play a move or outcome that is known to be legal."""
-        game = self.game
-        self._player = int(
-            game.engine.kernels.play_step(game.engine.setups, self.positions, step, self._trail)
-        )
+        engine = self.game.engine
+        self._player = int(engine.kernels.play_step(engine.setups, self.positions, step, self._trail))
         self._keep_room()
 
     def play_action(self, action: Any) -> None:
@@ -251,10 +242,8 @@ class State:
     def resolve_chance(self, generators: Array) -> None:
         """`play_chance` with a compiled generator: it draws what a `Batch` with that generator would."""
         while self._player == CHANCE:
-            game = self.game
-            self._player = int(
-                game.engine.kernels.play_chance(game.engine.setups, self.positions, generators, self._trail)
-            )
+            kernels, setups = self.game.engine.kernels, self.game.engine.setups
+            self._player = int(kernels.play_chance(setups, self.positions, generators, self._trail))
             self._keep_room()
 
     def _keep_room(self) -> None:

@@ -14,7 +14,7 @@ from frog_envs.state import State
 _SLOW_EVERY = 8  # steps; a secret lasts for many
 
 
-def twins(game: Game, seat: int, rng: random.Random, limit: int) -> Iterator[tuple[State, State]]:
+def paired_games(game: Game, seat: int, rng: random.Random, limit: int) -> Iterator[tuple[State, State]]:
     """Two states after each step. They share all that the seat sees, for as long as they can."""
     one, other = game.new_state(), game.new_state()
     # Secrets that often differ soon leave a rival no move that both of its hands allow.
@@ -40,7 +40,7 @@ def is_secret(state: State, seat: int) -> bool:
     return not state.is_over and seat not in state.game.step_witnesses(state.position)
 
 
-def _require_one_veil(state: State, seat: int) -> None:
+def _require_same_first_word(state: State, seat: int) -> None:
     """Secret steps that are told in different ways are no secret. A move may be revealed at once."""
     game, is_chance, told = state.game, state.player == CHANCE, set()
     for step in state.legal_steps():
@@ -57,7 +57,7 @@ def _require_one_veil(state: State, seat: int) -> None:
 def look_alike(one: State, other: State, seat: int) -> bool:
     """Returns whether the two differed, in secrets alone."""
     if is_secret(one, seat):
-        _require_one_veil(one, seat)
+        _require_same_first_word(one, seat)
     if one.steps() == other.steps():
         return False
     shown = _first_difference(one, other, seat)

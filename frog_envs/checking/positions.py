@@ -80,17 +80,16 @@ def observations(state: State) -> bool:
         require(
             False,
             f"seat {seat} observes {views[seat, entry]:g} at {entry_name(state, entry)}, which is no "
-            "whole count "
-            f"over its bound of {game.observation_scale[entry]:g}; write counts with put",
+            f"whole count over its bound of {game.observation_scale[entry]:g}; write counts with put",
         )
     require(((secrets >= 0) & (secrets <= 1)).all(), "secrets() gives a value outside 0 to 1")
     return True
 
 
 def copies(state: State) -> bool:
-    twin = copy.deepcopy(state)
-    twin.legal_steps(), twin.global_state(), twin.scores()
-    changed = differences(twin.positions, state.positions)
+    asked = copy.deepcopy(state)
+    asked.legal_steps(), asked.global_state(), asked.scores()
+    changed = differences(asked.positions, state.positions)
     require(not changed, f"observe, is_legal, weight, score or payoff changes the position's {changed}")
     return True
 

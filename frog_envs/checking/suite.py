@@ -79,7 +79,7 @@ class _Suite:
         if len(ended) == games:
             for number in range(games):
                 self._attempt("batch", None, self._follow_batch)
-                self._attempt("secrets", None, partial(self._compare_twins, number % self.game.players))
+                self._attempt("secrets", None, partial(self._look_for_leaks, number % self.game.players))
             if not self.faults:
                 shortest = min(ended, key=lambda state: len(state.steps()))
                 self._attempt("copies", shortest, partial(positions.pickles, shortest))
@@ -155,9 +155,9 @@ class _Suite:
         require(np.array_equal(batch.masks[0], seen["action_mask"]), "a Batch has another mask")
         self.cases["batch"] += 1
 
-    def _compare_twins(self, seat: int) -> None:
+    def _look_for_leaks(self, seat: int) -> None:
         limit = len(self.faults["secrets"].history) if "secrets" in self.faults else _STEPS_CHECKED
-        for one, other in leaks.twins(self.game, seat, self.rng, limit):
+        for one, other in leaks.paired_games(self.game, seat, self.rng, limit):
             self.state = one
             self.cases["secrets"] += leaks.look_alike(one, other, seat)
 
@@ -222,9 +222,9 @@ class _Suite:
         return "an index is out of bounds"
 
     def _note(self, name: str, problem: str, state: State | None, step: int | None = None) -> None:
-        history = (state.history if state else []) + (
-            [] if step is None else [self.game.engine.step_names[step]]
-        )
+        history = state.history if state else []
+        if step is not None:
+            history.append(self.game.engine.step_names[step])
         known = self.faults.get(name)
         if known is None or len(history) < len(known.history):
             self.faults[name] = Fault(name, problem, history)

@@ -93,13 +93,13 @@ class SpielState(pyspiel.State):
 
     def resample_from_infostate(self, player: int, probability_sampler: Callable[[], float]) -> "SpielState":
         """A state that the player cannot tell from this one, with its secrets drawn afresh."""
-        twin, game = self.get_game().new_initial_state(), self.frog_state.game
+        drawn, game = self.get_game().new_initial_state(), self.frog_state.game
         for step in resampled(self.frog_state, player, int(probability_sampler() * 2**53)).steps():
             if step >= game.engine.num_moves:
-                twin.apply_action(step - game.engine.num_moves)
+                drawn.apply_action(step - game.engine.num_moves)
             else:
-                twin.apply_action(twin.frog_state.action_of(game.engine.step_names[step]))
-        return twin
+                drawn.apply_action(drawn.frog_state.action_of(game.engine.step_names[step]))
+        return drawn
 
     def _legal_actions(self, player: int) -> list[int]:
         return self.frog_state.observe(player)["action_mask"].nonzero()[0].tolist()

@@ -8,7 +8,7 @@ import pytest
 import frog_envs
 from envs_support import make_env, play, walk
 from frog_envs import CHANCE
-from frog_envs.checking.leaks import twins
+from frog_envs.checking.leaks import paired_games
 
 THIEVES = {"track": [2] * 12, "deck": {"mosquito": 9, "steal": 20, "release": 6}}
 VARIANTS = [
@@ -58,7 +58,7 @@ def test_an_environment_shows_a_seat_no_secret(name, rules):
 
     for seed in range(4):
         seat = seed % env.game.players
-        for one, other in twins(env.game, seat, random.Random(seed), 60):
+        for one, other in paired_games(env.game, seat, random.Random(seed), 60):
             if (
                 one.player != CHANCE
                 and one.history != other.history

@@ -18,14 +18,11 @@ def paragraphs(options: Options) -> list[str]:
     return [
         f"Each of the {options.players} players secretly backs a different colour, out of "
         f"{listed(COLOURS[: options.colours])}. Whoever has the most frogs of their colour face up at the "
-        "end "
-        "wins. A colour that nobody backs does not compete.",
+        "end wins. A colour that nobody backs does not compete.",
         f"The board is {options.size} by {options.size} cells, from {cells[0]} at the top left to "
-        f"{cells[-1]} "
-        "at the bottom right: the letter is the column. "
+        f"{cells[-1]} at the bottom right: the letter is the column. "
         f"You hold {counted(options.hand, 'secret tile')}. On your turn you use one, and then draw one if "
-        "the "
-        "pile has any.",
+        "the pile has any.",
         "A frog goes face up on a cell with no face-up frog: an empty one, or on top of a face-down tile. "
         "Each of its arrows then flips the next cell in that direction: a lone tile turns over, and a stack "
         f"of two shows its other frog. Flips do not chain. The move is written as in {_example(options)}.",
@@ -62,8 +59,7 @@ def _snakes(count: int) -> str:
     return (
         f"The tiles also include {counted(count, 'snake')}. A snake removes one face-up frog of any colour, "
         'as in "snake b2", and leaves the game with it; a tile under the frog stays face down. If you '
-        "hold only "
-        'snakes and no frog is face up, you must "discard snake".'
+        'hold only snakes and no frog is face up, you must "discard snake".'
     )
 
 

@@ -38,7 +38,7 @@ class UsersCode:
 def pack_task(code: UsersCode, task: Any) -> bytes:
     """The code, and then the task, which only refers to the code's classes.
 
-    Each unpickling of a class by value leaves an empty twin of it, which a search by name could find.
+    Each unpickling of a class by value leaves an empty second class of that name, which a search could find.
     """
 
     class Referring(pickle.Pickler):
