@@ -83,7 +83,7 @@ def game_from(
 
 
 def add_training(parser: argparse.ArgumentParser, default_minutes: str) -> None:
-    """--config, a budget, --out, --device and --threads."""
+    """--config, a budget, --out, --device, --threads and --processes."""
     parser.add_argument("--config", type=path, metavar="FILE", help="a TOML recipe; flags override it")
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument(
@@ -93,10 +93,11 @@ def add_training(parser: argparse.ArgumentParser, default_minutes: str) -> None:
     parser.add_argument("--out", type=path, metavar="DIR", help="a new run folder (default: under runs/)")
     parser.add_argument("--device", help="auto, cpu, cuda, cuda:N or mps")
     parser.add_argument("--threads", type=count, metavar="N", help="the cores to use (default: all)")
+    parser.add_argument("--processes", type=count, metavar="N", help="share the games among N processes")
 
 
 def training_settings(args: argparse.Namespace) -> dict[str, Any]:
-    return settings_from(args, "steps", "minutes", "seed", "device", "threads")
+    return settings_from(args, "steps", "minutes", "seed", "device", "threads", "processes")
 
 
 def recipe_tables(args: argparse.Namespace) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from frog_train.cli.second_core import network_on_second_core
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import ALGORITHMS, DEFAULT_MINUTES, Recipe
 from frog_train.runs.request import requested_recipe
+from frog_train.system.torchrun import is_torchrun_follower
 
 _LEARNER_FLAGS = ("algorithm", "network", "evaluations", "reward")
 
@@ -41,6 +42,8 @@ def learner_settings(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def run(args: argparse.Namespace) -> int:
+    if is_torchrun_follower():
+        return _follow()
     if args.resume:
         recipe = _recipe_to_resume(args)
     elif args.game or args.config:
@@ -53,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 
     with training_bar(recipe.game, recipe.train.baseline) as on_status:
         if args.resume:
-            hardware = flags.settings_from(args, "device", "threads")
+            hardware = flags.settings_from(args, "device", "threads", "processes")
             done = training.resume(args.resume, args.steps, args.minutes, on_status, hardware=hardware)
         else:
             done = training.train(recipe, args.out, on_status)
@@ -72,6 +75,14 @@ def run(args: argparse.Namespace) -> int:
         if done.results:
             print_evaluations(recipe.game, done.results)
     return report_stop(done, args.imports)
+
+
+def _follow() -> int:
+    """The first process reads the arguments, and says all that there is to say."""
+    from frog_train.selfplay import joining, training
+
+    training.follow(joining.torchrun_team())
+    return 0
 
 
 def _recipe_to_resume(args: argparse.Namespace) -> Recipe:

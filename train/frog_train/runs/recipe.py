@@ -79,6 +79,7 @@ class TrainSettings(Settings):
     seed: Annotated[Count, Field(ge=0, le=MAX_SEED)] = 0
     device: Device = "auto"
     threads: Annotated[Count, Field(ge=1, le=1024)] = 1
+    processes: Annotated[Count, Field(ge=1, le=1024)] | None = None
     checkpoint_seconds: Annotated[Real, Field(gt=0, le=10**7)] = 30.0
     algorithm: Annotated[Literal["sarsa", "ppo", "maskable_ppo"], BeforeValidator(_plain_word)] = "ppo"
     reward: Annotated[Literal["win", "margin"], BeforeValidator(_plain_word)] = "win"
@@ -135,6 +136,13 @@ class TrainSettings(Settings):
         if self.algorithm == "maskable_ppo" and not (self.snapshots or self.opponents):
             raise ValueError("maskable_ppo needs somebody to play: give snapshots or opponents")
         return self
+
+    def require_sharing(self, processes: int) -> None:
+        """Refuse a number of processes among which the run cannot be shared."""
+        if processes > 1 and self.algorithm == "maskable_ppo":
+            raise FrogError("maskable_ppo trains in one process, as Stable-Baselines3 does; use ppo or sarsa")
+        if processes > self.games:
+            raise FrogError(f"{processes:,} processes cannot share games = {self.games:,}; raise games")
 
 
 @portable
@@ -203,6 +211,7 @@ def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
         train["minutes"] = DEFAULT_MINUTES
     checked = validated(TrainSettings, train, "[train] setting")
     is_margin(checked.reward, game)  # which refuses it beside payoffs
+    checked.require_sharing(checked.processes or 1)
     if "threads" not in checked.model_fields_set:
         checked = checked.model_copy(update={"threads": default_threads(checked.network, checked.width)})
     return Recipe(game, checked)

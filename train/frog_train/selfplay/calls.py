@@ -11,8 +11,10 @@ from frog_train.runs import run_folder
 from frog_train.runs.recipe import OBJECT
 from frog_train.runs.request import as_path, requested_recipe
 from frog_train.selfplay import training
+from frog_train.selfplay.joining import torchrun_team
 from frog_train.selfplay.loop import Status
 from frog_train.selfplay.training import Run
+from frog_train.system.torchrun import is_torchrun_follower
 
 OnMetrics = Callable[[dict[str, float]], object]
 
@@ -44,6 +46,8 @@ def train(
     Returns:
         The finished run.
     """
+    if is_torchrun_follower():
+        return honouring_signal(training.follow(torchrun_team()))
     recipe = requested_recipe(game, config, rules, settings)
     run = training.train(recipe, None if out is None else as_path("out", out), passing_metrics(on_metrics))
     return training.with_results(honouring_signal(run))
@@ -59,6 +63,7 @@ def resume(
     baseline: AgentLike | None = None,
     device: str | None = None,
     threads: int | None = None,
+    processes: int | None = None,
 ) -> Run:
     """Go on with a run, under the settings that it started with.
 
@@ -71,10 +76,13 @@ def resume(
         baseline: Its `baseline` again, if that was an object.
         device: Another device, as on another machine. The run keeps it.
         threads: Another number of cores, likewise.
+        processes: Another number of processes, likewise.
 
     Returns:
         The finished run.
     """
+    if is_torchrun_follower():
+        return honouring_signal(training.follow(torchrun_team()))
     path = as_path("folder", folder)
     stored = run_folder.read_settings(path).train
     if opponents and len(opponents) != len(stored.opponents):
@@ -85,7 +93,8 @@ def resume(
         if not name.startswith(OBJECT) and not isinstance(agent, str | os.PathLike):
             raise FrogError(f"the run keeps its agent {name!r}; only one that was an object is given again")
     objects = {name: agent for name, agent in given.items() if name.startswith(OBJECT)}
-    hardware = {name: each for name, each in (("device", device), ("threads", threads)) if each is not None}
+    asked = {"device": device, "threads": threads, "processes": processes}
+    hardware = {name: each for name, each in asked.items() if each is not None}
     run = training.resume(path, steps, minutes, passing_metrics(on_metrics), objects, hardware)
     return training.with_results(honouring_signal(run))
 

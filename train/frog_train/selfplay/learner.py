@@ -27,6 +27,7 @@ from frog_train.selfplay.actor import Actor, Rollout
 from frog_train.selfplay.first_network import load_start, untrained_network
 from frog_train.selfplay.optimisers import MuonAndAdam, Optimiser, load_moments, moments_of
 from frog_train.selfplay.rehearsal import rehearse
+from frog_train.selfplay.team import ALONE, Team
 
 WILD_VALUE = 100  # returns lie within 1, so weights that give this are ruined, finite or not
 WILD_WEIGHT = 1e4  # a network whose output is squashed shows its ruin only here
@@ -42,16 +43,18 @@ class Learner(ABC):
     """An algorithm subclasses it, and the loop calls its `collect` and `update` in turn.
 
     Attributes:
-        steps: The decisions that have been learnt from.
+        settings: The recipe's, with this process's share of the games and cores.
+        steps: The decisions that have been learnt from, in all processes.
         steps_played: Those, and any that await their update.
         overlaps: Whether a second thread is to learn from each rollout while the next is played.
     """
 
     overlaps = False
 
-    def __init__(self, recipe: Recipe, saved: SavedState | None = None) -> None:
-        self.recipe, self.game, self.settings = recipe, recipe.game, recipe.train
-        self.device = choose_device(self.settings.device)
+    def __init__(self, recipe: Recipe, saved: SavedState | None = None, team: Team = ALONE) -> None:
+        self.recipe, self.game, self.team = recipe, recipe.game, team
+        self.settings = team.share_of(recipe.train)
+        self.device = team.own_device(choose_device(self.settings.device))
         self.network = untrained_network(recipe)
         self.require_fit(self.network)
         rehearse(self.network, self.game, self.settings.seed, self.device)
@@ -68,6 +71,7 @@ class Learner(ABC):
                 layer.sparse = False  # neither Adam nor gradient clipping takes a sparse gradient
         if saved:
             self._restore(saved)
+        self.rng = team.own_generator(self.rng)
         self.steps_played = self.steps
         self.deal()
 
@@ -106,7 +110,7 @@ class Learner(ABC):
         self.optimiser.param_groups[0]["lr"] = self.learning_rate
         seed = np.random.SeedSequence([settings.seed, self.steps]).generate_state(1)
         try:
-            with isolated(int(seed[0]), self.device):
+            with isolated(int(seed[0]) + self.team.rank, self.device):
                 if self.snapshots and self.steps >= (self.snapshots_taken + 1) * settings.snapshot_steps:
                     oldest = self.snapshots[self.snapshots_taken % len(self.snapshots)]
                     oldest.load_state_dict(self.network.state_dict())
@@ -129,30 +133,36 @@ class Learner(ABC):
             for name, array in {**arrays, **targets}.items()
         }
         logged = defaultdict(list)
-        for part in filter(len, self._minibatch_rows(known)):
+        for part in self._minibatch_rows(known):
+            if not len(part):
+                self.gradient_step(None, 0)  # another process may have some
+                continue
             rows = torch.from_numpy(part).to(self.device)
             picked = {name: column.index_select(0, rows) for name, column in columns.items()}
             with _in_training(self.network, has_several_games=bool(np.ptp(part % known.shape[1]))):
                 loss, figures = loss_of(Minibatch(rows=rows, **picked))
-                self.gradient_step(loss)
+                self.gradient_step(loss, len(part))
             for name, figure in figures.items():
                 logged[name].append(figure.detach())
         self.network.eval()
         return {name: torch.stack(each).mean().item() for name, each in logged.items()}
 
-    def gradient_step(self, loss: Tensor) -> None:
+    def gradient_step(self, loss: Tensor | None, rows: int) -> None:
+        """`loss` is a mean over so many rows. Every process of the team must take the step."""
         weights = list(self.network.parameters())
         for weight in weights:
             weight.grad = None
-        loss.backward()
+        if loss is not None:
+            loss.backward()
+        self.team.average_gradients(weights, rows)
         nn.utils.clip_grad_norm_(weights, self.settings.max_grad_norm)
         self.optimiser.step()
 
     def _minibatch_rows(self, known: Array) -> Iterator[Array]:
         """Rows of the flattened rollout, in parts of nearly equal size. Memory needs its games whole."""
         places, games = np.flatnonzero(known), known.shape[1]
-        count = max(len(places) // self.settings.batch_size, 1)
-        for _ in range(self.settings.epochs if len(places) else 0):
+        count = max(self.team.total(len(places)) // self.settings.batch_size, 1)
+        for _ in range(self.settings.epochs if known.any() or self.team.size > 1 else 0):
             if self.network.memory_size:
                 part_of_game = self.rng.permutation(games) % count
                 yield from (places[part_of_game[places % games] == part] for part in range(count))

@@ -34,7 +34,10 @@ class Status:
 
 
 class Loop:
-    """Its clock stops while it logs, so measuring and saving cost the budget nothing."""
+    """Its clock stops while it logs, so measuring and saving cost the budget nothing.
+
+    Every process of a team runs one, by the leader's clock. Only the leader's logs and saves.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,8 @@ class Loop:
         self.learner, self.recipe, self.folder = learner, learner.recipe, folder
         self.seconds = self._saved_at = seconds
         self._stops, self._on_status = stops, on_status
-        self._metrics = MetricsLog(folder, learner.steps)
+        if learner.team.leads:
+            self._metrics = MetricsLog(folder, learner.steps)
         self._at_start = (learner.steps, seconds, self.progress)
         self._at_last_line = (learner.steps, seconds, -1.0)
         self._measurements = self._measurements_due()
@@ -55,23 +59,27 @@ class Loop:
         self._next_rollout: Any = None
 
     def run(self) -> None:
-        learner = self.learner
+        learner, team = self.learner, self.learner.team
         if learner.overlaps:
             learner.actor.detach()
         with ThreadPoolExecutor(1) as updater:
-            while self.progress < 1 and not self._stops:
+            while self.progress < 1 and not team.agrees_to_stop(self._stops):
                 began = time.perf_counter()
                 with learner.iteration(self.progress):
                     losses = self._side_by_side(updater) if learner.overlaps else self._in_turn()
+                    team.copy_leaders(learner.network.state_dict().values())
                     learner.require_sanity(losses)
-                self.seconds += time.perf_counter() - began
-                self._log(losses)
+                self.seconds += team.leaders(time.perf_counter() - began)
+                if team.leads:
+                    self._log(losses)
         self._save_if_changed()
 
     def _in_turn(self) -> dict[str, float]:
-        rollout = self.learner.collect(self._is_cut_short)
-        self.learner.steps = self.learner.steps_played
-        return self.learner.update(rollout)
+        learner = self.learner
+        rollout = learner.collect(self._is_cut_short)
+        learner.steps += learner.team.total(learner.steps_played - learner.steps)
+        learner.steps_played = learner.steps
+        return learner.update(rollout)
 
     def _side_by_side(self, updater: ThreadPoolExecutor) -> dict[str, float]:
         """The next rollout is always played by the weights from before this update, so runs repeat."""
@@ -97,7 +105,9 @@ class Loop:
         return run_folder.progress(self.recipe, self.learner.steps, self.seconds)
 
     def _is_cut_short(self) -> bool:
-        return bool(self._stops) or self.learner.steps_played >= (self.recipe.train.steps or math.inf)
+        learner = self.learner  # it counts on the other processes having played as much
+        played = learner.steps + (learner.steps_played - learner.steps) * learner.team.size
+        return bool(self._stops) or played >= (self.recipe.train.steps or math.inf)
 
     def _log(self, losses: Mapping[str, float]) -> None:
         """After an update, where the learner's state is whole."""
@@ -118,7 +128,7 @@ class Loop:
             raise
 
     def _save_if_changed(self) -> None:
-        if self.seconds > self._saved_at:
+        if self.seconds > self._saved_at and self.learner.team.leads:
             self.save()
 
     def save(self) -> None:

@@ -37,10 +37,9 @@ class PPO(Learner):
 
     def update(self, rollout: Rollout) -> dict[str, float]:
         advantages, returns, known = self.estimate(rollout)
-        if not known.any():
-            return {}
         # Over the whole rollout and with the population's deviation, so one sample gives 0 and not NaN.
-        advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
+        mean, deviation = self.team.mean_and_deviation(advantages[known])
+        advantages = (advantages - mean) / (deviation + 1e-8)
         targets = {"returns": returns, "advantages": advantages, "probabilities": rollout.probabilities}
         return self.fit(self.loss, rollout, known, targets)
 

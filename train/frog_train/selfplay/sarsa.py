@@ -21,7 +21,8 @@ class Sarsa(Learner):
 
     @property
     def overlaps(self) -> bool:  # type: ignore[override]
-        return self.settings.threads > 1 and self.device.type != "mps"  # MPS crashes under two threads
+        """MPS crashes under two threads, and a team's calls must come in one order."""
+        return self.settings.threads > 1 and self.device.type != "mps" and self.team.size == 1
 
     def require_fit(self, network: Network) -> None:
         if not isinstance(network, MoveRater):

@@ -1,5 +1,6 @@
 """Starts and resumes the run that a recipe describes."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -27,8 +28,11 @@ from frog_train.runs import run_folder
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.moving import with_agents_found, with_full_paths
 from frog_train.runs.recipe import Recipe, TrainSettings, recipe_from, with_budget
+from frog_train.selfplay.briefing import brief, briefed
+from frog_train.selfplay.joining import team_to_lead
 from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.loop import Loop, Status
+from frog_train.selfplay.team import LostProcessError, Team
 from frog_train.system.cores import torch_takes_threads
 from frog_train.system.files import is_vacant, new_folder, sole_use
 from frog_train.system.signals import stop_requests
@@ -85,8 +89,7 @@ def train(recipe: Recipe, out: Path | None = None, on_status: OnStatus = lambda 
     """Train in a new folder, by default under runs/."""
     _require_vacant(out)
     recipe = with_full_paths(recipe)
-    with using_threads(recipe.train):
-        learner = _ready(recipe, None)  # first, so that a mistake in the recipe leaves no folder
+    with _leading(recipe, None) as learner:  # first, so that a mistake in the recipe leaves no folder
         folder = out or new_folder(RUNS, recipe.game.name)
         folder.mkdir(parents=True, exist_ok=True)
         with sole_use(folder):
@@ -104,7 +107,7 @@ def resume(
 ) -> Run:
     """Go on to the end of a run's budget, or for so many more steps or minutes.
 
-    `hardware` holds a new `device` or `threads`, which the run then keeps.
+    `hardware` holds a new `device`, `threads` or `processes`, which the run then keeps.
     """
     run_folder.read_settings(folder)  # so that no lock is put in a folder that is not a run
     with sole_use(folder):
@@ -115,8 +118,20 @@ def resume(
         if steps is not None or minutes is not None:
             recipe = _extended(recipe, done, steps, minutes)
         recipe = with_agents_found(replace(recipe, objects=objects or {}), folder)
-        with using_threads(recipe.train):
-            return _run(_ready(recipe, saved), folder, done.seconds, on_status)
+        with _leading(recipe, saved) as learner:
+            return _run(learner, folder, done.seconds, on_status)
+
+
+def follow(team: Team) -> Run:
+    """Train beside a team's leader, who alone measures and writes. So the run has no metrics or results."""
+    with briefed(team) as (recipe, saved), using_threads(team.share_of(recipe.train)):
+        learner = _ready(recipe, saved, team)
+        with stop_requests() as stops:
+            team.total(0)
+            folder = Path(os.fsdecode(team.leaders_bytes()))
+            loop = Loop(learner, folder, saved.counters.seconds, stops, lambda status: None)
+            loop.run()
+    return Run(folder, recipe, learner.steps, loop.seconds, stops[0] if stops else None, [], {}, folder)
 
 
 def with_results(run: Run) -> Run:
@@ -161,12 +176,21 @@ def _extended(recipe: Recipe, done: run_folder.Counters, steps: int | None, minu
     return _changed(recipe, {name: spent[name] + getattr(checked, name) for name in more})
 
 
-def _ready(recipe: Recipe, saved: run_folder.SavedState | None) -> Learner:
+@contextmanager
+def _leading(recipe: Recipe, saved: run_folder.SavedState | None) -> Iterator[Learner]:
+    """This process's learner, with any others ready to follow it."""
+    with team_to_lead(recipe.train, follow) as team, using_threads(team.share_of(recipe.train)):
+        learner = _ready(recipe, saved, team)
+        brief(learner, saved.counters.seconds if saved else 0.0)
+        yield learner
+
+
+def _ready(recipe: Recipe, saved: run_folder.SavedState | None, team: Team) -> Learner:
     """A learner with everything that it calls compiled, so that its clock counts training alone."""
     with isolated():
-        learner = resolve_name(LEARNERS[recipe.train.algorithm])(recipe, saved)
+        learner = resolve_name(LEARNERS[recipe.train.algorithm])(recipe, saved, team)
     game, agent = recipe.game, policy_agent(recipe.game, 0, learner.network)
-    for opponent in dict.fromkeys([recipe.train.baseline, *recipe.train.opponents]):
+    for opponent in dict.fromkeys([recipe.train.baseline] * team.leads + [*recipe.train.opponents]):
         evaluate(game, agent, recipe.agent(opponent), games=game.players)
     return learner
 
@@ -175,10 +199,16 @@ def _run(learner: Learner, folder: Path, seconds: float, on_status: OnStatus) ->
     recipe, full_path = learner.recipe, folder.absolute()
     with stop_requests() as stops:
         run_folder.write_settings(full_path, recipe)
+        learner.team.leaders_bytes(os.fsencode(full_path))
         loop = Loop(learner, full_path, seconds, stops, on_status)
         if loop.progress < 1 or not _is_stored(learner, full_path):
             loop.save()
-        loop.run()
+        try:
+            loop.run()
+        except LostProcessError as error:
+            again = command_line("frog", "train", "--resume", folder)
+            error.advice = f". The run's last checkpoint is whole; go on with: {again}"
+            raise
     signal, metrics = stops[0] if stops else None, read_metrics(full_path)
     return Run(folder, recipe, learner.steps, loop.seconds, signal, metrics, {}, full_path)
 

@@ -41,14 +41,13 @@ def pack_task(code: UsersCode, task: Any) -> bytes:
     Each unpickling of a class by value leaves an empty second class of that name, which a search could find.
     """
 
-    class Referring(pickle.Pickler):
+    class Referring(_Pickler):
         def persistent_id(self, value: Any) -> int | None:
             return next((place for place, each in enumerate(code.classes) if each is value), None)
 
     content = io.BytesIO()
     pickle.dump(replace(code, classes=()), content)
-    Referring(content).dump(task)
-    return content.getvalue()
+    return content.getvalue() + _by_value(task, Referring)
 
 
 def open_task(packed: bytes) -> Any:
@@ -80,7 +79,7 @@ def gather(game: Game, networks: Iterable[type] = (), factories: Iterable[str] =
     return UsersCode(
         tuple((name, source) for name in sorted(modules) if (source := _source_of(name))),
         tuple(sorted(homes - _SCRIPTS)),
-        _by_value((members, classes)),
+        _by_value((members, classes), _Pickler),
         classes,
     )
 
@@ -143,13 +142,13 @@ def _install(code: UsersCode) -> list[type]:
     return classes
 
 
-def _by_value(value: Any) -> bytes:
+def _by_value(value: Any, pickler: "type[_Pickler]") -> bytes:
     """A pickle that holds the very code of any class or function that a worker could not import."""
     content = io.BytesIO()
     if (script := sys.modules[_MAIN]).__name__ in _SCRIPTS - {_MAIN}:
         cloudpickle.register_pickle_by_value(script)
     try:
-        _Pickler(content).dump(value)
+        pickler(content).dump(value)
     except (pickle.PicklingError, TypeError, AttributeError, ValueError) as error:
         raise FrogError(
             f"your code cannot be sent to a worker ({shown(error, 300)}); move it into a module of its own"
