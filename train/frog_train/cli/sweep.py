@@ -7,6 +7,7 @@ from pathlib import Path
 
 from frog_envs.printing import command_line
 from frog_train.cli import flags
+from frog_train.cli.csv_flag import add_csv
 from frog_train.cli.display import SIGNALLED, print_table, progress_bar, say
 from frog_train.cli.worker_flags import add_workers
 from frog_train.sweeps.plan import label
@@ -14,6 +15,7 @@ from frog_train.sweeps.results import SweepResult, ranking_table
 from frog_train.sweeps.runner import Sweep
 from frog_train.sweeps.sweep_file import read_plan
 from frog_train.system.signals import stop_requests
+from frog_train.system.spreadsheets import write_csv
 from frog_train.workers.pool import open_workers
 
 RUN_FAILED = 1
@@ -31,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--dry-run", action="store_true", help="check the file and list its runs; write nothing"
     )
     add_workers(parser)
+    add_csv(parser, "a row for each run")
     flags.add_json(parser)
 
 
@@ -45,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         _say(f"{len(sweep.scores):,} of {total:,} runs are finished already")
     if others := sweep.others():
         _say(f"{sweep.folder} also holds {others:,} run(s) of other settings, which are kept but not ranked")
-    threads = max(point.recipe.train.threads for point in plan.points)
+    threads = max(max(point.recipe.train.threads, point.recipe.train.processes or 1) for point in plan.points)
     with (
         open_workers(args.workers, args.cluster, threads) as workers,
         stop_requests() as stops,
@@ -61,6 +64,8 @@ def run(args: argparse.Namespace) -> int:
     for each in plan.runs:
         if each.name in sweep.errors:
             _say(f"the run with {each} failed: {sweep.errors[each.name]}")
+    if args.csv:
+        write_csv(args.csv, sweep.result().rows())
     if stops:
         _say("stopped early; the same command goes on from here")
     return SIGNALLED + stops[0] if stops else RUN_FAILED if sweep.errors else 0

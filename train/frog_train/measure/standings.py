@@ -46,6 +46,14 @@ class Pairing(Settings):
         return {key: value for key, value in serialize(self).items() if value or "forfeits" not in key}
 
 
+class Checkpoint(Settings):
+    """The agent that is a `run`'s policy after so many `steps`."""
+
+    agent: str
+    run: str
+    steps: Annotated[Whole, Field(ge=0)]
+
+
 class Standings(Stored):
     """A tournament's result. `Standings.read(path)` opens a `tournament.json`, and `write(path)` makes one.
 
@@ -61,6 +69,7 @@ class Standings(Stored):
         win_matrix: The row's win rate against the column, in the order of `agents`; None on the diagonal.
         pairings: Each with `agent`, `opponent`, `win_rate`, `low`, `high`, `ties`, `by_seat`, `forfeits` and
             `opponent_forfeits`.
+        checkpoints: The agents that are runs' kept policies, each with `agent`, `run` and `steps`.
     """
 
     FORMAT: ClassVar[str] = "frog-tournament"
@@ -75,6 +84,12 @@ class Standings(Stored):
     ratings: list[Rating]
     win_matrix: list[list[Rate | None]]
     pairings: list[Pairing]
+    checkpoints: list[Checkpoint] = Field(default_factory=list)
+
+    @model_serializer(mode="wrap")
+    def _without_empty_checkpoints(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """As for a pairing's forfeits."""
+        return {key: value for key, value in serialize(self).items() if value or key != "checkpoints"}
 
     @model_validator(mode="after")
     def _same_agents(self) -> Self:
@@ -84,11 +99,41 @@ class Standings(Stored):
             raise ValueError("its win matrix lacks a row and a column for each agent")
         if not all(each.low <= each.rating <= each.high for each in self.ratings):
             raise ValueError("a rating lies outside its interval")
+        if not {each.agent for each in self.checkpoints} <= set(self.agents):
+            raise ValueError("its checkpoints are not among its agents")
         return self
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each agent, best first, as `--csv` writes them. `v NAME` is a win rate."""
+        names, forfeits = [each.agent for each in self.ratings], self.forfeits()
+        origins = {each.agent: each.model_dump() for each in self.checkpoints}
+        return [
+            {"rank": rank, "agent": each.agent}
+            | (origins.get(each.agent, {"run": None, "steps": None}) if origins else {})
+            | each.model_dump()
+            | {"forfeits": forfeits.get(each.agent, 0)}
+            | {f"v {name}": rate for name, rate in zip(names, rates, strict=True)}
+            for rank, (each, rates) in enumerate(zip(self.ratings, self.ranked_matrix(), strict=True), 1)
+        ]
+
+    def ratings_by_steps(self) -> dict[str, dict[int, Rating]]:
+        """For each run, the ratings of its checkpoints, earliest first."""
+        ratings, runs = {each.agent: each for each in self.ratings}, dict[str, dict[int, Rating]]()
+        for each in self.checkpoints:
+            runs.setdefault(each.run, {})[each.steps] = ratings[each.agent]
+        return {run: dict(sorted(rated.items())) for run, rated in runs.items()}
+
+    def cross_play(self) -> tuple[list[str], list[list[float | None]]]:
+        """The last checkpoint of each run, and the win matrix of those alone."""
+        lasts = [rated[max(rated)].agent for rated in self.ratings_by_steps().values()]
+        return lasts, self._matrix_of(lasts)
 
     def ranked_matrix(self) -> list[list[float | None]]:
         """The win matrix in the order of `ratings`."""
-        order = [self.agents.index(each.agent) for each in self.ratings]
+        return self._matrix_of([each.agent for each in self.ratings])
+
+    def _matrix_of(self, agents: list[str]) -> list[list[float | None]]:
+        order = [self.agents.index(each) for each in agents]
         return [[self.win_matrix[row][column] for column in order] for row in order]
 
     def forfeits(self) -> dict[str, int]:

@@ -128,6 +128,30 @@ def learning_curves(screen: Screen, curves: Curves, measure: str) -> Figure:
     return figure
 
 
+def rating_curves(
+    screen: Screen,
+    runs: Sequence[tuple[str, Sequence[tuple[int, float, float, float]]]],
+    levels: Sequence[tuple[str, float]],
+) -> Figure:
+    """Each run's steps, ratings and intervals, among the `levels` of agents that do not learn."""
+    figure = Figure((screen.inches, 2.2 + screen.inches / 6 + 0.19 * len(runs)), layout="constrained")
+    axes, lines = figure.subplots(), []
+    for (_, points), colour, dash in zip(runs, COLOURS, DASHES, strict=False):
+        steps, ratings, low, high = zip(*points, strict=True)
+        axes.fill_between(steps, low, high, color=colour, alpha=0.18, linewidth=0)
+        lines += axes.plot(steps, ratings, dash, color=colour, marker="o", markersize=3)
+    for place, (name, rating) in enumerate(levels):
+        axes.axhline(rating, color="#52625a", linewidth=0.8, linestyle=":")
+        side, edge = [("left", 0.01), ("right", 0.99)][place % 2]  # so that close neighbours stay legible
+        style = {"ha": side, "va": "bottom", "color": "#52625a", "in_layout": False}
+        axes.text(edge, rating, printable(name, screen.beside), transform=axes.get_yaxis_transform(), **style)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.set(xlabel="steps", ylabel="rating", xlim=(0, None))
+    axes.grid(axis="x")
+    _add_legend(figure, screen, lines, runs)
+    return figure
+
+
 def other_curves(screen: Screen, curves: Curves, names: Sequence[str]) -> Figure:
     rows = -(-len(names) // screen.columns)
     figure = Figure((screen.inches, 1.7 * rows + 0.2 + 0.19 * len(curves)), layout="constrained")
@@ -139,7 +163,7 @@ def other_curves(screen: Screen, curves: Curves, names: Sequence[str]) -> Figure
     return figure
 
 
-def _add_legend(figure: Figure, screen: Screen, lines: list[Any], curves: Curves) -> None:
+def _add_legend(figure: Figure, screen: Screen, lines: list[Any], curves: Sequence[tuple[str, Any]]) -> None:
     legend = figure.legend(lines, ["-"] * len(lines), loc="outside lower left", frameon=False)
     # Set afterwards, as a legend may drop a name that starts with _.
     for text, (name, _) in zip(legend.get_texts(), curves, strict=True):

@@ -121,6 +121,7 @@ def _tournament(path: Path, result: Standings) -> Section:
         f"Tournament {path}",
         f"{game}, {result.players} players, {result.games:,} games a pairing, seed {result.seed}",
         [
+            *_over_training(result, matrix.note),
             rated,
             matrix,
             *([forfeited] if forfeits else []),
@@ -128,6 +129,24 @@ def _tournament(path: Path, result: Standings) -> Section:
             Part("Rules", headings=["option", "value"], rows=rules, folded=True),
         ],
     )
+
+
+def _over_training(result: Standings, matrix_note: str) -> Iterator[Part]:
+    """What a tournament of runs' checkpoints adds."""
+    runs = [
+        (run, [(steps, each.rating, each.low, each.high) for steps, each in rated.items()])
+        for run, rated in result.ratings_by_steps().items()
+    ]
+    if runs:
+        kept = {each.agent for each in result.checkpoints}
+        levels = [(each.agent, each.rating) for each in result.ratings if each.agent not in kept]
+        drawn = runs[: len(charts.COLOURS)]
+        note = "The rating of each kept policy, in a band of its 95% interval."
+        note += f" Only the first {len(drawn)} of {len(runs)} runs are drawn." if drawn != runs else ""
+        yield Part("Rating over training", note, chart(charts.rating_curves, drawn, levels))
+    if len(runs) > 1:
+        picture = chart(charts.win_matrix, *result.cross_play(), 1 / result.players)
+        yield Part("Cross-play", f"The last policy of each run. {matrix_note}", picture)
 
 
 def _sweep(path: Path, sweep: SweepFolder) -> Section:

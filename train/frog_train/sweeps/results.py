@@ -88,6 +88,16 @@ class SweepResult(Stored):
     games: Whole
     ranking: list[PointResult]  # best first
 
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each run, as `--csv` writes them. The `mean_` figures are those of all its seeds."""
+        return [
+            {"rank": None if point.win_rate is None else rank, **point.values, "opponent": self.opponent}
+            | {f"mean_{name}": getattr(point, name) for name in ("win_rate", "low", "high")}
+            | run.model_dump(exclude={"deal_seed"})
+            for rank, point in enumerate(self.ranking, 1)
+            for run in point.runs
+        ]
+
 
 def ranking_table(result: SweepResult) -> tuple[list[str], list[list[str]]]:
     """The ranking as headings and rows of text."""
