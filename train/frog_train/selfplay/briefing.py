@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from frog_agents.networks.network import is_built_in
 from frog_envs import FrogError
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import SavedState
@@ -24,8 +23,10 @@ def brief(learner: Learner, seconds: float) -> None:
     played = set(settings.opponents)
     for_leader = {settings.baseline, settings.start_from} - played
     objects = {name: each for name, each in recipe.objects.items() if name not in for_leader}
-    networks = [] if is_built_in(type(learner.network)) else [type(learner.network)]
-    objects |= {settings.network: each for each in networks}
+    networks = []
+    if settings.network.startswith("python:"):
+        objects[settings.network] = type(learner.network)
+        networks.append(type(learner.network))
     parcels = [pack(name, recipe.game) for name in played if name not in objects]
     task = (replace(recipe, objects=objects), parcels, learner.state(seconds))
     team.leaders_bytes(pickle.dumps((release(), pack_task(code_for(recipe.game, parcels, networks), task))))
