@@ -1,4 +1,4 @@
-"""What an agent would do in a person's place. Like any agent, it sees only that seat's observations."""
+"""What an agent would do in a person's place. Like any agent, it sees only what that seat does."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -22,17 +22,23 @@ VOTES, SEARCHER = 20, "ismcts:500"
 class Hint(NamedTuple):
     source: str  # a sentence that says what the figures are
     moves: dict[str, float]  # the likeliest first
-    value: float | None  # the expected return, from -1 to 1
+    value: float | None  # the expected return
 
 
 class Adviser:
-    """Asks a trained opponent, or else `pretrained`, a short search or a script: the first that there is."""
+    """Asks a trained or solved opponent, or else `pretrained`, a short search or a script, in that order."""
 
     def __init__(self, game: Game, opponents: Sequence[str]) -> None:
         self._game, self._opponents = game, opponents
 
     def hint(self, state: State) -> Hint:
         spec, agent = self._agent
+        if spec.kind == "solution":
+            moves = agent.move_probabilities(state.history_for(state.player))
+            ranking = sorted(filter(moves.get, moves), key=moves.get, reverse=True)
+            return Hint(
+                f"How likely {spec} is to play each move.", {each: moves[each] for each in ranking}, None
+            )
         seen = state.observe(state.player)
         agent.reset(0)  # so that asking twice gives one answer
         for earlier in _earlier_turns(state) if uses_history(agent) else ():
@@ -56,7 +62,8 @@ class Adviser:
     @cached_property
     def _agent(self) -> tuple[AgentSpec, Any]:
         game = self._game
-        trained = [spec for spec in map(AgentSpec.parse, self._opponents) if spec.uses_policy]
+        specs = map(AgentSpec.parse, self._opponents)
+        trained = [spec for spec in specs if spec.uses_policy or spec.kind == "solution"]
         trained.sort(key=lambda spec: not spec.paths)  # the user's own first
         fallback = SEARCHER if agents_of(game).belief else agents_of(game).best_script
         if has_pretrained(game):
@@ -77,6 +84,8 @@ def _earlier_turns(state: State) -> Iterator[dict[str, Array]]:
         replay.play_step(step)
 
 
-def value_in_words(value: float, players: int) -> str:
-    share = float(as_win_chance(value, players))
+def value_in_words(value: float, game: Game) -> str:
+    if game.has_payoffs:
+        return f"Value {value:+.3g}: that is the payoff which it expects for you."
+    share = float(as_win_chance(value, game))
     return f"Value {value:+.2f}: it rates your chance to win at about {share:.0%}."

@@ -110,7 +110,7 @@ def _show_hint(table: Table) -> None:
     for move, probability in list(hint.moves.items())[:HINTS_SHOWN]:
         print(f"{probability:>6.0%}  {move}")
     if hint.value is not None:
-        print(value_in_words(hint.value, table.state.game.players))
+        print(value_in_words(hint.value, table.state.game))
 
 
 def _move_named(state: State, answer: str) -> str | None:

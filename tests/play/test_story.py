@@ -41,7 +41,8 @@ def test_without_a_trained_agent_the_hint_says_so_and_finds_the_win(tie):
 
 
 def test_a_value_is_put_as_a_share_of_the_win():
-    assert hints.value_in_words(0, 4).endswith("25%.") and hints.value_in_words(0.5, 2).endswith("75%.")
+    assert hints.value_in_words(0, frog_envs.load("mosquito_race", players=4)).endswith("25%.")
+    assert hints.value_in_words(0.5, frog_envs.load("mosquito_race")).endswith("75%.")
 
 
 @pytest.mark.parametrize("name", ["argmax:pretrained", "search:48:pretrained"])

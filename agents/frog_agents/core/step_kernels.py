@@ -6,7 +6,7 @@ from frog_envs.engine.compiler import compiled
 from frog_envs.engine.generator import uniform
 from frog_envs.engine.interface import Rules
 from frog_envs.engine.limits import require_sound
-from frog_envs.engine.structs import CHANCE, Array
+from frog_envs.engine.structs import CHANCE, OVER, Array
 
 rules: Rules = globals()["rules"]
 kernels: Any = globals()["kernels"]
@@ -45,8 +45,9 @@ def view(setups: Array, positions: Array, seats: Array, observations: Array, mas
 
 
 @compiled
-def tally(setups: Array, positions: Array, scores: Array, shares: Array) -> None:
+def tally(setups: Array, positions: Array, scores: Array, merits: Array) -> None:
     for row in range(positions.size):
         for seat in range(setups[0].players):
             scores[row, seat] = kernels.score(setups[0], positions[row], seat)
-            shares[row, seat] = kernels.share(setups[0], positions[row], seat)
+            is_known = positions[row].player == OVER or not rules.has_payoffs
+            merits[row, seat] = kernels.merit(setups[0], positions[row], seat) if is_known else 0.5

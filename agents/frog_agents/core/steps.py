@@ -74,7 +74,10 @@ def views(game: Game, positions: Array, seats: ArrayLike) -> tuple[Array, Array]
 
 
 def standings(game: Game, positions: Array) -> tuple[Array, Array]:
-    """Each seat's score, and its share of the win if the game ended here."""
+    """Each seat's score, and its share of the win if the game ended here.
+
+    In a game with payoffs, a share is the final payoff on a scale from 0, for `-max_payoff`, to 1.
+    """
     scores, shares = np.empty((2, len(positions), game.players))
     _kernels(game).tally(game.engine.setups, positions, scores, shares)
     return scores, shares

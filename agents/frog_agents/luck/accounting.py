@@ -4,7 +4,7 @@ import numpy as np
 
 from frog_agents.core.steps import after, joined, outcome_probabilities, take
 from frog_agents.luck.store import value_function
-from frog_agents.luck.values import ValueFunction, WinChances
+from frog_agents.luck.values import ValueFunction, WinChances, span_of
 from frog_envs import FrogError, State
 from frog_envs.engine.structs import CHANCE, Array
 
@@ -40,14 +40,15 @@ def positions_of(state: State) -> Array:
 
 
 def luck_of(state: State, values: ValueFunction | None = None) -> Array:
-    """What each step of a state's history gave each seat by luck, in win chance.
+    """What each step of a state's history gave each seat by luck, in win chance or in payoff.
 
     Args:
         state: A game, finished or not.
         values: By default, `value_function(state.game)`.
 
     Returns:
-        A row for each step, and a column for each seat. The rows of moves are 0, and each row sums to 0.
+        A row for each step, and a column for each seat. The rows of moves are 0. Without payoffs,
+        each row sums to 0.
     """
     game = state.game
     values = values or value_function(game)
@@ -62,4 +63,4 @@ def luck_along(values: WinChances, positions: Array, steps: list[int]) -> Array:
     outcomes = np.array(steps, np.int64)[at_chance] - values.game.engine.num_moves
     luck = np.zeros((len(steps), values.game.players))
     luck[at_chance] = chance_luck(values, take(positions, at_chance), outcomes)
-    return luck
+    return luck * span_of(values.game)

@@ -8,15 +8,17 @@ from numpy.typing import ArrayLike
 from frog_agents.core.lineup import Lineup
 from frog_agents.core.player import Player
 from frog_agents.core.steps import standings, take
-from frog_envs import Batch
+from frog_envs import Batch, Game
 from frog_envs.engine.structs import Array
+from frog_envs.rewards import return_range
 
 ESTIMATES = 12  # for each position, shared among the seats
 
 
-def as_win_chance(returns: ArrayLike, players: int) -> Array:
-    """The share of the win that an expected return stands for."""
-    return np.clip((np.asarray(returns, float) * (players - 1) + 1) / players, 0, 1)
+def as_win_chance(returns: ArrayLike, game: Game) -> Array:
+    """The share of the win that an expected return stands for, as `standings` gives shares."""
+    least, most = return_range(game)
+    return np.clip((np.asarray(returns, float) - least) / (most - least), 0, 1)
 
 
 class AgentEstimates:
@@ -30,7 +32,7 @@ class AgentEstimates:
         returns = (
             self._player.agent.values(batch.observations[where], batch.masks[where]) if where.any() else []
         )
-        return as_win_chance(returns, self.game.players)
+        return as_win_chance(returns, self.game)
 
     def win_chances(self, positions: Array) -> Array:
         """Plays on from each position until every seat has had a decision, and pools their own estimates."""
@@ -53,4 +55,4 @@ class AgentEstimates:
         over = batch.player < 0
         estimates[over] = standings(game, take(batch.positions, over))[1]
         pooled = estimates.reshape(count, repeats, -1).mean(axis=1) + 1e-9
-        return (pooled / pooled.sum(axis=1, keepdims=True)).round(6)
+        return (pooled if game.has_payoffs else pooled / pooled.sum(axis=1, keepdims=True)).round(6)

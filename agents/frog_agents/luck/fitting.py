@@ -57,9 +57,10 @@ def fit(game: Game, on_progress: Callable[[float], None], seed: int = 0) -> Valu
         inputs = scaling.inputs(game, _positions(plies))
         # At first the network knows nothing, so the targets are the games' results.
         trace_decay = max(1 - 2 * progress * (1 - LAST_LAMBDA), LAST_LAMBDA)
-        targets = lambda_returns(game, plies, forward(layers, inputs)[-1], trace_decay)
+        targets = lambda_returns(game, plies, forward(layers, inputs, game.has_payoffs)[-1], trace_decay)
         for rows in np.array_split(rng.permutation(len(inputs)), max(len(inputs) // MINIBATCH, 1)):
-            optimiser.step(gradients(layers, inputs[rows], targets[rows]), LEARNING_RATE * (1 - progress))
+            slopes = gradients(layers, inputs[rows], targets[rows], game.has_payoffs)
+            optimiser.step(slopes, LEARNING_RATE * (1 - progress))
         on_progress(min(progress + 1 / rounds, 1.0))
     return ValueFunction(game, scaling, layers, _explained(game, scaling, layers, play(2 * games)))
 
@@ -70,9 +71,10 @@ def _teaching_agent(game: Game, seed: int) -> BuiltInAgent:
 
 
 def _explained(game: Game, scaling: Scaling, layers: Layers, plies: list[Ply]) -> float:
-    guesses = forward(layers, scaling.inputs(game, _positions(plies)))[-1]
+    guesses = forward(layers, scaling.inputs(game, _positions(plies)), game.has_payoffs)[-1]
     results = lambda_returns(game, plies, guesses, 1.0)
-    return float(1 - np.mean((results - guesses) ** 2) / max(results.var(axis=0).mean(), 1e-3))
+    least_variance = 1e-8 if game.has_payoffs else 1e-3  # payoffs may fill little of their range
+    return float(1 - np.mean((results - guesses) ** 2) / max(results.var(axis=0).mean(), least_variance))
 
 
 def lambda_returns(game: Game, plies: list[Ply], guesses: Array, trace_decay: float) -> Array:

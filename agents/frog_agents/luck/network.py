@@ -36,21 +36,26 @@ def new_layers(sizes: Sequence[int], rng: np.random.Generator) -> Layers:
 
 
 @_one_blas_thread()
-def forward(layers: Layers, inputs: Array) -> list[Array]:
-    """The inputs, each hidden layer's rectified units, and last the softmax of the outputs."""
+def forward(layers: Layers, inputs: Array, independent: bool = False) -> list[Array]:
+    """The inputs, each hidden layer's rectified units, and last the softmax of the outputs.
+
+    `independent` outputs, which need not sum to 1, each go through a sigmoid instead.
+    """
     units = [inputs]
     for layer in layers:
         sums = units[-1] @ layer[:-1]
         sums += layer[-1]
         units.append(sums if layer is layers[-1] else np.maximum(sums, 0, out=sums))
+    if independent:
+        return [*units[:-1], (1 + np.tanh(units[-1] / 2)) / 2]
     weights = np.exp(units[-1] - units[-1].max(axis=1, keepdims=True))
     return [*units[:-1], weights / weights.sum(axis=1, keepdims=True)]
 
 
 @_one_blas_thread()
-def gradients(layers: Layers, inputs: Array, targets: Array) -> Layers:
+def gradients(layers: Layers, inputs: Array, targets: Array, independent: bool = False) -> Layers:
     """The gradient of the mean cross-entropy between the targets and the network's probabilities."""
-    *units, probabilities = forward(layers, inputs)
+    *units, probabilities = forward(layers, inputs, independent)
     errors, found = (probabilities - targets) / len(inputs), []
     for layer, below in zip(layers[::-1], units[::-1], strict=True):
         found.append(np.vstack([below.T @ errors, errors.sum(axis=0)]))

@@ -13,6 +13,11 @@ from frog_envs.engine.structs import OVER, Array
 from frog_pickles import portable
 
 
+def span_of(game: Game) -> float:
+    """What a whole win chance is worth in the units that people are told: 1, or the range of the payoffs."""
+    return 2.0 * game.max_payoff if game.has_payoffs else 1.0
+
+
 class WinChances(Protocol):
     """What luck is measured with: a fitted `ValueFunction`, or a trained agent's `AgentEstimates`."""
 
@@ -40,6 +45,8 @@ class ValueFunction:
     def win_chances(self, positions: Array) -> Array:
         """Each seat's expected share of the win, which is exact once the game is over.
 
+        In a game with payoffs it is the expected payoff, on a scale from 0, for `-max_payoff`, to 1.
+
         Args:
             positions: An array of the game's position structs, such as `state.positions`. Chance may be
                 to move in them.
@@ -50,6 +57,7 @@ class ValueFunction:
         positions = np.ascontiguousarray(positions)
         _, chances = standings(self.game, positions)
         for rows in chunks(len(positions)):
-            guesses = forward(self.layers, self.scaling.inputs(self.game, positions[rows]))[-1]
+            inputs = self.scaling.inputs(self.game, positions[rows])
+            guesses = forward(self.layers, inputs, self.game.has_payoffs)[-1]
             np.copyto(chances[rows], guesses, where=positions[rows]["player"][:, None] != OVER)
         return chances

@@ -15,6 +15,7 @@ from frog_agents.networks.checkpoint import Checkpoint
 from frog_agents.networks.compiling import compiled_from_file, compiled_from_torch
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
+from frog_envs.rewards import largest_return
 from frog_pickles import portable
 
 if TYPE_CHECKING:
@@ -96,18 +97,18 @@ class PolicyAgent(BuiltInAgent):
 
     def values(self, observations: ArrayLike, masks: ArrayLike) -> Array:
         """The return that the network expects for the seat to move, by row."""
-        return self._ask(*self._checked(observations, masks))[1].clip(-1, 1)
+        return _as_returns(self._ask(*self._checked(observations, masks))[1], self.game)
 
     def move_values(self, observations: ArrayLike, masks: ArrayLike) -> Array | None:
         """The return that it expects from each legal action, or None if the network does not rate moves."""
         ratings = self.policy.opinion(*self._checked(observations, masks), rng=self._rng).ratings
-        return ratings if ratings.shape[1] else None
+        return ratings * largest_return(self.game) if ratings.shape[1] else None
 
     def assess(self, observation: Mapping[str, Array]) -> tuple[Array, float]:
         """Its probability for each action, and the return that it expects for the seat to move."""
         rows = self._checked([observation["observation"]], [observation["action_mask"]])
         probabilities, values = self._ask(*rows)
-        return probabilities[0], float(np.clip(values[0], -1, 1))
+        return probabilities[0], float(_as_returns(values, self.game)[0])
 
     def _choose(self, observations: Array, masks: Array) -> Array:
         return sample(self._ask(observations, masks)[0], masks, self._rng)
@@ -154,7 +155,7 @@ class MemoryAgent:
         """Its probabilities and value after the turns that `act` has seen. The memory stays as it is."""
         rows = self._one_row(observation)
         probabilities, values, _ = self._ask(*rows, self._memory)
-        return probabilities[0], float(np.clip(values[0], -1, 1))
+        return probabilities[0], float(_as_returns(values, self.game)[0])
 
     def _ask(self, observations: Array, masks: Array, memory: Array) -> tuple[Array, ...]:
         probabilities, values, *_, memory = self.policy.opinion(observations, masks, memory, rng=self._rng)
@@ -182,6 +183,11 @@ def policy_agent(
 def only_likeliest(probabilities: Array, masks: Array) -> Array:
     best = np.where(masks, probabilities, -1).argmax(axis=1)
     return (np.arange(masks.shape[1]) == best[:, None]).astype(np.float32)
+
+
+def _as_returns(values: Array, game: Game) -> Array:
+    """A network learns returns as shares of the largest."""
+    return values.clip(-1, 1) * largest_return(game)
 
 
 def _require_observed(game: Game, observations: Array) -> None:

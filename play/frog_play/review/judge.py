@@ -78,6 +78,7 @@ class Judge:
     def method(self) -> str:
         """Sentences on how the figures are made, and how far to trust them."""
         name, fitted = self.name, "a function fitted to these rules"
+        chances = "expected payoffs" if self._game.has_payoffs else "win chances"
         if self._rates_moves:
             costs = f"Costs are {name}'s own ratings of the moves, which may be off by a few points."
         else:
@@ -90,16 +91,16 @@ class Judge:
             costs += " The best and the played move were also played out, and the lower cost counts."
         if self.outlook is self._estimates:
             return (
-                f"{costs} Luck and win chances come from its estimates for each seat in turn, "
+                f"{costs} Luck and {chances} come from its estimates for each seat in turn, "
                 "so they leave out the luck of guessing a secret right or wrong."
             )
-        told = f"{costs} Luck and win chances come from {fitted}, which sees every secret."
+        told = f"{costs} Luck and {chances} come from {fitted}, which sees every secret."
         if self._fitted.explained < LEAST_EXPLAINED:
-            figures = "all these figures are" if self.is_rough else "luck and win chances are"
+            figures = "all these figures are" if self.is_rough else f"luck and {chances} are"
             told += (
                 f" That function foresees little of this game, so {figures} rough, and luck is understated."
             )
-        else:
+        elif not self._game.has_payoffs:
             told += f" {HOW_ROUGH}"
         return told
 
@@ -118,7 +119,7 @@ class Judge:
         chosen, rng = state.action_of(played), np.random.default_rng(0)
         self._player.reset(0)
         if self._rates_moves:
-            chances = as_win_chance(self._ratings(state), self._game.players)
+            chances = as_win_chance(self._ratings(state), self._game)
             best = actions[chances[actions].argmax()]
             cost, margin = float(chances[best] - chances[chosen]), 0.0
         else:

@@ -10,7 +10,7 @@ from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint
 from frog_envs import FrogError, Game
-from frog_envs.engine.structs import MAX_PLAYERS
+from frog_envs.engine.limits import MAX_SEATS
 from frog_envs.errors import shown, unknown
 from frog_envs.printing import printable
 from frog_play.guides import guide_for, rules_of
@@ -105,8 +105,8 @@ def _variants(extra: Sequence[Game]) -> dict[Game, str]:
         named.append((game.id, title or "Default", rules))
     variants: dict[Game, str] = {}
     for name, title, rules in named:
-        for players in range(2, MAX_PLAYERS + 1):
-            with contextlib.suppress(FrogError):  # too many players for these rules
+        for players in range(1, MAX_SEATS + 1):
+            with contextlib.suppress(FrogError):  # too few or too many players for these rules
                 variants.setdefault(frog_envs.load(name, **rules | {"players": players}), title)
     return variants
 

@@ -31,10 +31,11 @@ class ReviewedStory:
             for move in whole["moves"]
             if not move["forced"]
         ]
-        chances = [whole["win_chances"][end] for end in ends]
+        name = self._review.course_name
+        course = [whole[name][end] for end in ends]
         state, method = self._story.state, printable(whole["method"])
         colours = [self._story.guide.colour(state, seat) for seat in range(state.game.players)]
-        return whole | {"moves": moves, "win_chances": chances, "method": method, "colours": colours}
+        return whole | {"moves": moves, name: course, "method": method, "colours": colours}
 
     def table_before(self, number: int) -> dict[str, str]:
         """The table as the mover saw it when choosing the record's move of that number."""

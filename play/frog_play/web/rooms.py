@@ -106,7 +106,7 @@ class Room:
             state = table.state.copy()
         with self._advising:
             hint = table.adviser.hint(state)
-        outlook = None if hint.value is None else value_in_words(hint.value, state.game.players)
+        outlook = None if hint.value is None else value_in_words(hint.value, state.game)
         moves = [{"move": move, "probability": probability} for move, probability in hint.moves.items()]
         return {"source": printable(hint.source), "moves": moves, "value": hint.value, "outlook": outlook}
 

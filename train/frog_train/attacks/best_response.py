@@ -3,7 +3,9 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal, overload
 
 from frog_agents.core.agent import AgentLike
@@ -14,12 +16,13 @@ from frog_agents.networks.agent import policy_agent
 from frog_agents.search.guided import SearchAgent
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, whole_number
+from frog_envs.rewards import random_returns, seems_constant_sum
 from frog_pickles import portable
 from frog_train.attacks.inferring import InferringSearch
 from frog_train.measure.evaluation import evaluate
 from frog_train.measure.exact import ExactResult, exact_as_asked
 from frog_train.measure.figures import Evaluation
-from frog_train.measure.matches import MAX_GAMES
+from frog_train.measure.matches import MAX_GAMES, whole_deals
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.request import as_path, requested_game, requested_recipe
 from frog_train.selfplay.calls import OnMetrics, honouring_signal, passing_metrics
@@ -48,6 +51,9 @@ class Attack:
         low: The lower end of a 95% interval for that.
         high: The upper end.
         games: The games behind these figures.
+        mean_return: Its mean return, by which attacks are judged where there are payoffs or margins.
+        return_low: The lower end of a 95% interval for that.
+        return_high: The upper end.
     """
 
     name: str
@@ -55,6 +61,9 @@ class Attack:
     low: float
     high: float
     games: int
+    mean_return: float | None = field(default=None, compare=False)
+    return_low: float | None = field(default=None, compare=False)
+    return_high: float | None = field(default=None, compare=False)
 
 
 @portable
@@ -70,6 +79,10 @@ class Exploitation:
         attacks: All that were tried.
         evaluations: Their full results, by name.
         run: The learner's training run.
+        mean_return: That of the strongest attack.
+        return_low: The lower end of its 95% interval.
+        return_high: The upper end.
+        own_return: What a copy of the agent gets in the attacker's place.
     """
 
     win_rate: float
@@ -79,6 +92,10 @@ class Exploitation:
     attacks: list[Attack]
     evaluations: dict[str, Evaluation] = field(repr=False)
     run: Run = field(repr=False)
+    mean_return: float | None = field(default=None, compare=False)
+    return_low: float | None = field(default=None, compare=False)
+    return_high: float | None = field(default=None, compare=False)
+    own_return: float = 0.0
 
 
 @overload
@@ -115,7 +132,7 @@ def exploit(
         rules: Rule options.
         out: A new or empty folder for the learner's run; by default a new one under `runs/`.
         on_metrics: As for `train`.
-        **settings: Any `[train]` setting, such as `minutes`.
+        **settings: Any `[train]` setting, such as `minutes` or `reward`.
 
     Returns:
         The strongest attack's win rate, and every attack's; or, if `exact`, the exploitability.
@@ -143,6 +160,11 @@ class AttackPlan:
         self, game: Game, agent: AgentLike, warm: bool | None, games: int, search_games: int | None
     ) -> None:
         self.game, self.agent, self.warm = game, agent, warm
+        if game.players == 1:
+            raise FrogError(
+                f"{game.name} has one player here, so nobody can play against the agent; "
+                "--exact gives how far it falls short of the best play"
+            )
         self.games = whole_number("games", games, 1, MAX_GAMES)
         self.search_games = search_games and whole_number("search_games", search_games, 0, MAX_GAMES)
         self.network = trained_network(agent, game)
@@ -178,29 +200,37 @@ class AttackPlan:
         }
         if self.network is not None and self.search_games != 0 and not self._obstacle_to_search():
             affordable = max(run.steps // STEPS_PER_SEARCHED_GAME, FEWEST_SEARCHED_GAMES)
-            games = self.search_games or min(self._whole_deals(affordable), self.games)
+            games = self.search_games or min(whole_deals(affordable, game.players), self.games)
             attackers[self._search_name()] = (SearchAgent(game, 0, self.network, SIMULATIONS), games)
             likeliest = self._takes_likeliest()
             attackers[INFERRING] = (InferringSearch(game, 0, self.network, SIMULATIONS, likeliest), games)
 
+        match = partial(evaluate, game, seed=settings.seed, reward=settings.reward)
+
         def trial(name: str) -> float:
             attacker, games = attackers[name]
-            games = self._whole_deals(int(games * SHARE_FOR_CHOOSING))
-            return evaluate(
-                game, attacker, self.agent, games=games, seed=settings.seed + _OTHER_DEALS
-            ).win_rate
+            games = whole_deals(int(games * SHARE_FOR_CHOOSING), game.players)
+            return match(attacker, self.agent, games=games, seed=settings.seed + _OTHER_DEALS).headline.mean
 
         with using_threads(settings):
             best = max(attackers, key=trial) if len(attackers) > 1 else next(iter(attackers))
             results = {
-                name: evaluate(game, attacker, self.agent, games=games, seed=settings.seed)
+                name: match(attacker, self.agent, games=games)
                 for name, (attacker, games) in attackers.items()
             }
-        attacks = [
-            Attack(name, each.win_rate, each.low, each.high, each.games) for name, each in results.items()
-        ]
-        strongest = results[best]
-        return Exploitation(strongest.win_rate, strongest.low, strongest.high, best, attacks, results, run)
+            if seems_constant_sum(game):
+                own_return = fmean(next(random_returns(game, 1))) if game.has_payoffs else 0.0
+            else:
+                own_return = match(self.agent, self.agent, games=self.games).headline.mean
+        attacks = [Attack(name, games=each.games, **_figures(each)) for name, each in results.items()]
+        return Exploitation(
+            best=best,
+            attacks=attacks,
+            evaluations=results,
+            run=run,
+            own_return=own_return,
+            **_figures(results[best]),
+        )
 
     def _obstacle_to_search(self) -> str | None:
         if self.network is None:
@@ -219,5 +249,7 @@ class AttackPlan:
             return str(replace(AgentSpec.parse(self.agent), kind="search", simulations=SIMULATIONS))
         return f"search:{SIMULATIONS}:{name_of(self.agent)}"
 
-    def _whole_deals(self, games: int) -> int:
-        return max(games // self.game.players, 1) * self.game.players
+
+def _figures(result: Evaluation) -> dict[str, Any]:
+    names = ("win_rate", "low", "high", "mean_return", "return_low", "return_high")
+    return {name: getattr(result, name) for name in names}

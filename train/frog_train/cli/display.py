@@ -14,7 +14,7 @@ from rich.text import Text
 
 from frog_envs.engine import progress
 from frog_envs.printing import command_line, printable, printable_on
-from frog_train.system.wording import figure, figure_name
+from frog_train.system.wording import figure, figure_name, with_interval
 
 if TYPE_CHECKING:
     from frog_envs import Game
@@ -47,12 +47,12 @@ def print_evaluations(game: "Game", results: dict[str, "Evaluation"]) -> None:
 
 
 def _cells(game: "Game", opponent: str, result: "Evaluation") -> dict[str, str]:
-    reward, (mean, low, high) = result.reward, result.headline
+    reward, (mean, interval) = result.reward, with_interval(*result.headline, result.reward)
     cells = {
         "against": opponent,
         "games": f"{result.games:,}",
-        figure_name(reward): figure(mean, reward),
-        "95% interval": f"{figure(low, reward)} to {figure(high, reward)}",
+        figure_name(reward): mean,
+        "95% interval": interval,
     }
     if game.players == 1:
         return {name: cell for name, cell in cells.items() if name != "against"}

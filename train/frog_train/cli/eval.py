@@ -6,7 +6,7 @@ import sys
 
 from frog_agents.luck import value_function
 from frog_agents.naming.spec import AgentSpec
-from frog_envs import Game
+from frog_envs import FrogError, Game
 from frog_train.cli import flags
 from frog_train.cli.display import print_evaluations, print_table, progress_bar, say
 from frog_train.cli.recording import add_record, recording
@@ -49,6 +49,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     names = (args.agent, args.opponent)
     game = flags.game_from(args, names)
+    if game.players == 1 and args.opponent != "random":
+        raise FrogError(f"{game.name} has one player here, so there is no seat for an opponent")
     settings = MatchSettings(
         args.games, args.seed or 0, args.adjust_luck, args.precision, args.unpaired, args.reward
     )

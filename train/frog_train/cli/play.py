@@ -31,7 +31,7 @@ def run(args: argparse.Namespace) -> None:
     game = flags.game_from(args, args.opponents)
     seat = whole_number("--seat", args.seat, 0, game.players - 1)
     opponents = args.opponents or [default_opponent(game)]
-    if len(opponents) not in (1, game.players - 1):
+    if len(opponents) not in (1, game.players - 1) or (args.opponents and game.players == 1):
         raise FrogError(f"{len(opponents)} opponents do not fit a game of {game.players} players")
     seats: list[str | None] = [opponents[place % len(opponents)] for place in range(game.players - 1)]
     seats.insert(seat, None)

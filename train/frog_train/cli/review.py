@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Callable
 
 from frog_envs.errors import whole_number
 from frog_envs.printing import printable
@@ -34,24 +35,32 @@ def run(args: argparse.Namespace) -> None:
         return print(json.dumps(game | {"finished": state.is_over} | reviewed.to_json()))
     names = seat_names(record.players)
     display.say(f"Game {args.game:,} of {count:,}, {record.game.title}. {result_of(state, names)}")
-    print("Figures are points of win chance. The worst moves come first.\n")
-    _print_moves(reviewed, names, story.frame_of_steps())
+    unit, points = ("payoffs", "{:.3f}".format) if reviewed.max_payoff else ("points of win chance", _points)
+    print(f"Figures are {unit}. The worst moves come first.\n")
+    _print_moves(reviewed, names, story.frame_of_steps(), points)
     print()
     seats = zip(names, reviewed.luck, reviewed.costs, reviewed.mistakes, strict=True)
     rows = (
-        [name, f"{round(100 * luck):+}", f"{100 * cost:.1f}", str(bad)] for name, luck, cost, bad in seats
+        [name, f"{luck:+.3f}" if reviewed.max_payoff else f"{round(100 * luck):+}", points(cost), str(bad)]
+        for name, luck, cost, bad in seats
     )
     display.print_table(["seat", "luck", "cost of moves", "mistakes"], rows)
     print()
     console.say(printable(reviewed.method))
 
 
-def _print_moves(reviewed: Review, names: list[str], frames: list[int]) -> None:
+def _points(chance: float) -> str:
+    return f"{100 * chance:.1f}"
+
+
+def _print_moves(
+    reviewed: Review, names: list[str], frames: list[int], points: Callable[[float], str]
+) -> None:
     """Moves are numbered as `frog replay --step` and the page number them."""
     rows, agreed = [], sum(move.cost == 0 for move in reviewed.worst_first)
     for move in (each for each in reviewed.worst_first if each.cost != 0):
-        cost = "not judged" if move.cost is None else f"{100 * move.cost:.1f}"
-        margin = f" +/- {100 * move.margin:.1f}" if move.cost and move.margin else ""
+        cost = "not judged" if move.cost is None else points(move.cost)
+        margin = f" +/- {points(move.margin)}" if move.cost and move.margin else ""
         best = "" if move.cost is None else move.best
         number = str(frames[move.number - 1])
         rows.append([number, names[move.seat], move.move, best, cost + margin, move.grade or ""])

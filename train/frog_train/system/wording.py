@@ -10,3 +10,9 @@ def figure(value: float, reward: str) -> str:
     if reward == "win":
         return f"{value:.3f}"
     return f"{value:+.2g}" if 1e-9 < abs(value) < 0.001 else f"{round(value, 3) + 0.0:+,.3f}"
+
+
+def with_interval(mean: float | None, low: float | None, high: float | None, reward: str) -> list[str]:
+    """Two cells of a table: a figure and its interval, with a dash for what is missing."""
+    interval = "-" if low is None or high is None else f"{figure(low, reward)} to {figure(high, reward)}"
+    return ["-" if mean is None else figure(mean, reward), interval]

@@ -1,4 +1,4 @@
-// A game's review: the win-chance graph, the marks in the list of moves, and luck beside skill.
+// A game's review: the graph of win chances or payoffs, the marks in the list of moves, and luck beside skill.
 
 import { byId, draw, make, setParagraphs } from "./dom.js";
 
@@ -6,14 +6,45 @@ const [WIDTH, HEIGHT, LEFT, EDGE] = [400, 104, 30, 8];
 const WORST_SHOWN = 3;
 const SIGNS = { mistake: "?", blunder: "??" };
 
-const points = (chance) => (100 * Math.abs(chance)).toFixed(Math.abs(chance) < 0.095 ? 1 : 0);
-const signed = (chance) => (Number(points(chance)) ? `${chance < 0 ? "−" : "+"}${points(chance)}` : "0");
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
+
+/** How figures are told: in points of win chance or, if the game has them, in payoffs. */
+function scaleOf({ max_payoff: most, expected_payoffs, win_chances }, seats) {
+  const digits = most && Math.min(Math.max(2 - Math.floor(Math.log10(most)), 0), 20);
+  const points = (value) => (most ? Math.abs(value).toFixed(digits) : (100 * Math.abs(value)).toFixed(Math.abs(value) < 0.095 ? 1 : 0));
+  const signed = (value) => (Number(points(value)) ? `${value < 0 ? "−" : "+"}${points(value)}` : "0");
+  const wins = {
+    course: win_chances,
+    levels: [0, 0.5, 1],
+    even: 1 / seats,
+    name: "win chance",
+    unit: "points of win chance",
+    heading: "Points of win chance",
+    caption: "Win chance, %",
+    meaning: "A point of win chance is a hundredth of a seat's chance to win.",
+    tick: (chance) => `${100 * chance}`,
+    told: (chance) => `${Math.round(100 * chance)}%`,
+  };
+  const payoffs = {
+    course: expected_payoffs,
+    levels: [-most, 0, most],
+    even: 0,
+    name: "expected payoff",
+    unit: "in payoff",
+    heading: "Payoff",
+    caption: "Expected payoff",
+    meaning: "Figures are in the game's payoffs.",
+    tick: (payoff) => payoff.toLocaleString("en", { notation: "compact" }),
+    told: signed,
+  };
+  return { points, signed, ...(most ? payoffs : wins) };
+}
 
 export class Review {
   #data;
   #names;
-  #side; // the seat whose win chance the graph follows
+  #scale;
+  #side; // the seat that the graph follows
   #frame = 0;
   #onFrame;
   #onMove;
@@ -21,16 +52,18 @@ export class Review {
   /** `onFrame(frame)` and `onMove(move)` are called with what is clicked. */
   constructor(data, { names, people }, onFrame, onMove) {
     [this.#data, this.#names, this.#onFrame, this.#onMove] = [data, names, onFrame, onMove];
+    this.#scale = scaleOf(data, names.length);
+    const { name, heading, meaning } = this.#scale;
+    byId("review").querySelector("th").textContent = heading;
     this.mistakes = data.moves.filter((move) => move.grade);
     const sides = names.map((_, seat) => make("button", { onclick: () => this.#follow(seat) }, this.#named(seat), make("b")));
-    byId("graph").replaceChildren(draw("svg"), make("p", { role: "group", ariaLabel: "Whose win chance to follow" }, ...sides));
+    byId("graph").replaceChildren(draw("svg"), make("p", { role: "group", ariaLabel: `Whose ${name} to follow` }, ...sides));
     this.#follow(people[0] ?? 0);
     this.#showTally();
     this.#showMistakes();
     byId("judge").textContent = `Judged by ${data.judge}${data.rough ? ", roughly" : ""}`;
     setParagraphs(byId("method"), [
-      "A point of win chance is a hundredth of a seat's chance to win. " +
-        "Luck is what chance's outcomes added to a seat's win chance, beyond what could be expected of them. " +
+      `${meaning} Luck is what chance's outcomes added to a seat's ${name}, beyond what could be expected of them. ` +
         "A move's cost is how far it falls short of the judge's best, going only by what that seat knew.",
       data.method,
     ]);
@@ -48,7 +81,8 @@ export class Review {
 
   /** What to say while a move is compared with the better one. */
   comparison(move) {
-    const cost = `${points(move.cost)}${move.margin ? ` ± ${points(move.margin)}` : ""} points of win chance`;
+    const { points, unit } = this.#scale;
+    const cost = `${points(move.cost)}${move.margin ? ` ± ${points(move.margin)}` : ""} ${unit}`;
     const detail = `${this.#names[move.seat]} chose “${move.played.label}”, which cost ${cost}.`;
     return [`${capital(move.grade ?? "slip")}. Better was “${move.better.label}”.`, detail];
   }
@@ -59,17 +93,21 @@ export class Review {
     byId("graph").querySelector(".cursor").setAttribute("transform", `translate(${this.#x(frame)})`);
     byId("graph").querySelectorAll("button").forEach((button, seat) => {
       button.ariaPressed = seat === this.#side;
-      button.lastChild.textContent = `${Math.round(100 * this.#data.win_chances[frame][seat])}%`;
+      button.lastChild.textContent = this.#scale.told(this.#scale.course[frame][seat]);
     });
     return this.mistakes.filter((move) => move.frame === frame).map((move) => this.#badge(move, ": show the better move"));
   }
 
+  get #span() {
+    return this.#scale.levels[2] - this.#scale.levels[0];
+  }
+
   get #step() {
-    return (WIDTH - LEFT - EDGE) / Math.max(this.#data.win_chances.length - 1, 1);
+    return (WIDTH - LEFT - EDGE) / Math.max(this.#scale.course.length - 1, 1);
   }
 
   #x = (frame) => LEFT + frame * this.#step;
-  #y = (chance) => EDGE + (1 - chance) * (HEIGHT - 2 * EDGE);
+  #y = (value) => EDGE + ((this.#scale.levels[2] - value) / this.#span) * (HEIGHT - 2 * EDGE);
   #named = (seat) => this.#coloured(seat, make("span", { className: "seat" }, this.#names[seat]));
 
   #coloured(seat, element) {
@@ -84,32 +122,33 @@ export class Review {
   }
 
   #badge(move, more = "") {
-    const title = `${capital(move.grade)}, which cost ${points(move.cost)} points of win chance. Better was ${move.better.label}.`;
+    const { points, signed, unit } = this.#scale;
+    const title = `${capital(move.grade)}, which cost ${points(move.cost)} ${unit}. Better was ${move.better.label}.`;
     const onclick = () => this.#onMove(move);
     return make("button", { className: `badge ${move.grade}`, title, onclick }, `${SIGNS[move.grade]} ${signed(-move.cost)}${more}`);
   }
 
   #graph() {
-    const [chances, side] = [this.#data.win_chances, this.#side];
-    // Of two seats, one line would only mirror the other.
-    const rivals = this.#names.length > 2 ? [...this.#names.keys()].filter((seat) => seat !== side) : [];
+    const [{ course: chances, levels, name, unit, caption, tick, signed }, side] = [this.#scale, this.#side];
+    // Of two seats that play for a win, one line would only mirror the other.
+    const rivals = this.#names.length > 2 || this.#data.max_payoff ? [...this.#names.keys()].filter((seat) => seat !== side) : [];
     const course = (seat) => chances.map((row, frame) => `${this.#x(frame)},${this.#y(row[seat])}`).join(" ");
     const level = (chance) => [
       draw("path", { class: "level", d: `M${LEFT} ${this.#y(chance)}H${WIDTH - EDGE}` }),
-      draw("text", { x: LEFT - 5, y: this.#y(chance) + 4 }, `${100 * chance}`),
+      draw("text", { x: LEFT - 5, y: this.#y(chance) + 4 }, tick(chance)),
     ];
-    const even = [chances.length - 1, 0].map((frame) => `${this.#x(frame)},${this.#y(1 / this.#names.length)}`).join(" ");
+    const even = [chances.length - 1, 0].map((frame) => `${this.#x(frame)},${this.#y(this.#scale.even)}`).join(" ");
     const dots = this.mistakes.map((move) => {
       const chance = chances[move.frame][rivals.includes(move.seat) ? move.seat : side];
       const place = { cx: this.#x(move.frame), cy: this.#y(chance), r: move.grade === "blunder" ? 5.5 : 4 };
-      const title = draw("title", {}, `${this.#names[move.seat]}: ${move.grade}, ${signed(-move.cost)} points of win chance`);
+      const title = draw("title", {}, `${this.#names[move.seat]}: ${move.grade}, ${signed(-move.cost)} ${unit}`);
       return this.#coloured(move.seat, draw("circle", { "data-move": move.number, ...place }, title));
     });
     const graph = draw(
       "svg",
-      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `Win chance of ${this.#names[side]} after each move, with a dot at each mistake` },
-      ...[0, 0.5, 1].flatMap(level),
-      draw("text", { class: "caption", x: LEFT + 6, y: EDGE + 13 }, "Win chance, %"),
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `${capital(name)} of ${this.#names[side]} after each move, with a dot at each mistake` },
+      ...levels.flatMap(level),
+      draw("text", { class: "caption", x: LEFT + 6, y: EDGE + 13 }, caption),
       this.#coloured(side, draw("polygon", { points: `${course(side)} ${even}` })),
       draw("path", { class: "cursor", d: `M0 0V${HEIGHT}` }),
       ...[...rivals, side].map((seat) => this.#coloured(seat, draw("polyline", { class: seat === side ? "side" : "rival", points: course(seat) }))),
@@ -127,11 +166,11 @@ export class Review {
 
   #showTally() {
     const { luck, costs, mistakes } = this.#data;
-    const longest = Math.max(0.1, ...luck.map(Math.abs), ...costs);
+    const longest = Math.max(0.1 * this.#span, ...luck.map(Math.abs), ...costs);
     const cell = (chance, note = "") => {
       const bar = make("i", { className: chance < 0 ? "loss" : "gain" });
       bar.style.width = `${(100 * Math.abs(chance)) / longest}%`;
-      return make("td", {}, make("b", {}, signed(chance)), make("small", {}, note), bar);
+      return make("td", {}, make("b", {}, this.#scale.signed(chance)), make("small", {}, note), bar);
     };
     const rows = this.#names.map((_, seat) => {
       const count = ` ${mistakes[seat] || "no"} mistake${mistakes[seat] === 1 ? "" : "s"}`;
