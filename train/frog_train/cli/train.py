@@ -13,7 +13,7 @@ from frog_train.runs.recipe import ALGORITHMS, DEFAULT_MINUTES, Recipe
 from frog_train.runs.request import requested_recipe
 from frog_train.system.torchrun import is_torchrun_follower
 
-_LEARNER_FLAGS = ("algorithm", "network", "evaluations", "reward")
+_LEARNER_FLAGS = ("algorithm", "network", "evaluations", "keep_steps", "augment", "reward")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +33,10 @@ def add_learner(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--network", metavar="NAME", help="own, mlp, cells or python:MODULE:CLASS")
     parser.add_argument(
         "--evaluations", type=flags.count, metavar="N", help="win rates to log on the way (default: 20)"
+    )
+    parser.add_argument("--keep-steps", type=flags.count, metavar="N", help="keep the policy every N steps")
+    parser.add_argument(
+        "--augment", action=argparse.BooleanOptionalAction, help="learn under the game's symmetries"
     )
     parser.add_argument("--reward", metavar="KIND", help="play for a win (default), or the margin of score")
 
@@ -87,7 +91,7 @@ def _follow() -> int:
 
 def _recipe_to_resume(args: argparse.Namespace) -> Recipe:
     fixed = ("config", "out", "players", "seed", *_LEARNER_FLAGS)
-    given = [*flags.settings_from(args, *fixed)]
+    given = [name.replace("_", "-") for name in flags.settings_from(args, *fixed)]
     if given or args.rule:
         settings = args.resume / run_folder.SETTINGS
         raise FrogError(

@@ -50,7 +50,7 @@ _RACE = {
 _DEFAULTS = {"flip_over_frog_v0": _COMMON, "mosquito_race_v0": _COMMON | _RACE}
 _ALGORITHMS = {"flip_over_frog_v0": "sarsa", "mosquito_race_v0": "ppo"}
 _WITHOUT_DEFAULT = ("steps", "minutes", "start_from")
-_NOT_IN_NAMES = ("checkpoint_seconds", "evaluations", "baseline_games")
+_NOT_IN_NAMES = ("checkpoint_seconds", "keep_steps", "evaluations", "baseline_games")
 
 
 def sweep_recipe(today: Recipe, given: Mapping[str, Any]) -> Recipe | None:

@@ -81,6 +81,7 @@ class TrainSettings(Settings):
     threads: Annotated[Count, Field(ge=1, le=1024)] = 1
     processes: Annotated[Count, Field(ge=1, le=1024)] | None = None
     checkpoint_seconds: Annotated[Real, Field(gt=0, le=10**7)] = 30.0
+    keep_steps: Annotated[Count, Field(ge=1, le=10**13)] | None = None
     algorithm: Annotated[Literal["sarsa", "ppo", "maskable_ppo"], BeforeValidator(_plain_word)] = "ppo"
     reward: Annotated[Literal["win", "margin"], BeforeValidator(_plain_word)] = "win"
     network: Annotated[str, BeforeValidator(_plain_word)] = "mlp"
@@ -95,6 +96,7 @@ class TrainSettings(Settings):
     learning_rate: Annotated[Real, Field(gt=0, le=10**6)] = 0.01
     gae_lambda: Share = 0.3
     hindsight: Annotated[bool, Field(strict=True)] = True
+    augment: Annotated[bool, Field(strict=True)] = False
     clip_range: Annotated[Real, Field(gt=0, le=10)] = 0.2
     kl_weight: Weight = 0.0
     entropy: Weight = 0.05
@@ -143,6 +145,10 @@ class TrainSettings(Settings):
             raise FrogError("maskable_ppo trains in one process, as Stable-Baselines3 does; use ppo or sarsa")
         if processes > self.games:
             raise FrogError(f"{processes:,} processes cannot share games = {self.games:,}; raise games")
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """An older release's pickle lacks the later settings."""
+        super().__setstate__(state | {"__dict__": vars(self.model_construct()) | state["__dict__"]})
 
 
 @portable
@@ -212,6 +218,11 @@ def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
     checked = validated(TrainSettings, train, "[train] setting")
     is_margin(checked.reward, game)  # which refuses it beside payoffs
     checked.require_sharing(checked.processes or 1)
+    if checked.augment and len(game.symmetries) == 1:
+        raise FrogError(
+            f"augment needs symmetries, and {game.name} has none; "
+            "a game of your own lists them in other_symmetries"
+        )
     if "threads" not in checked.model_fields_set:
         checked = checked.model_copy(update={"threads": default_threads(checked.network, checked.width)})
     return Recipe(game, checked)

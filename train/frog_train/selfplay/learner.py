@@ -24,6 +24,7 @@ from frog_envs.engine.structs import Array
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import Counters, SavedState
 from frog_train.selfplay.actor import Actor, Rollout
+from frog_train.selfplay.augmentation import Augmenter
 from frog_train.selfplay.first_network import load_start, untrained_network
 from frog_train.selfplay.optimisers import MuonAndAdam, Optimiser, load_moments, moments_of
 from frog_train.selfplay.rehearsal import rehearse
@@ -63,6 +64,7 @@ class Learner(ABC):
         self.network.to(self.device)
         self.snapshots = [copy.deepcopy(self.network) for _ in range(self.settings.snapshots)]
         self.rng = np.random.default_rng(self.settings.seed)
+        self.augmenter = self._augmenter() if self.settings.augment else None
         self.steps = self.snapshots_taken = 0
         self.learning_rate, self.entropy_weight = self.settings.learning_rate, self.settings.entropy
         self.optimiser = self.default_optimiser()
@@ -80,6 +82,14 @@ class Learner(ABC):
 
     def default_optimiser(self) -> Optimiser:
         return MuonAndAdam(self.network)
+
+    def _augmenter(self) -> Augmenter:
+        if getattr(self.network, "world_classes", 0):
+            raise FrogError(
+                f"augment cannot serve the network {self.settings.network}, whose inputs are the same under "
+                "every symmetry; leave it out, or choose another network"
+            )
+        return Augmenter(self.game, self.rng)
 
     def deal(self) -> None:
         self.actor = Actor(self.network, self.settings, self.pool(), self.pool_in_use, self.rng)
@@ -127,6 +137,8 @@ class Learner(ABC):
         targets: Mapping[str, Array],
     ) -> dict[str, float]:
         """Take a gradient step for each minibatch of the `known` steps, and give the figures' means."""
+        if self.augmenter and self.network.memory_size:
+            self.augmenter.transform_games(rollout, self.network)
         arrays = {"observations": rollout.observations, "masks": rollout.masks, "actions": rollout.actions}
         columns = {
             name: torch.from_numpy(array).flatten(0, 1).to(self.device)
@@ -139,6 +151,8 @@ class Learner(ABC):
                 continue
             rows = torch.from_numpy(part).to(self.device)
             picked = {name: column.index_select(0, rows) for name, column in columns.items()}
+            if self.augmenter and not self.network.memory_size:
+                picked = self.augmenter.transformed(picked)
             with _in_training(self.network, has_several_games=bool(np.ptp(part % known.shape[1]))):
                 loss, figures = loss_of(Minibatch(rows=rows, **picked))
                 self.gradient_step(loss, len(part))

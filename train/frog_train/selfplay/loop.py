@@ -13,7 +13,7 @@ from frog_agents.networks.agent import policy_agent
 from frog_agents.networks.isolation import isolated
 from frog_envs.rewards import seems_constant_sum
 from frog_train.measure.evaluation import evaluate
-from frog_train.runs import run_folder
+from frog_train.runs import checkpoints, run_folder
 from frog_train.runs.metrics import MetricsLog
 from frog_train.selfplay.learner import Learner
 
@@ -52,6 +52,8 @@ class Loop:
         self._stops, self._on_status = stops, on_status
         if learner.team.leads:
             self._metrics = MetricsLog(folder, learner.steps)
+            checkpoints.drop_policies_after(folder, learner.steps)
+        self._kept_at = learner.steps
         self._at_start = (learner.steps, seconds, self.progress)
         self._at_last_line = (learner.steps, seconds, -1.0)
         self._measurements = self._measurements_due()
@@ -113,6 +115,7 @@ class Loop:
         """After an update, where the learner's state is whole."""
         is_last = self.progress == 1 or bool(self._stops)
         is_measured = self._measurements_due() > self._measurements and not self._stops
+        self._keep_if_due()
         if is_last:  # first, so that a baseline that fails loses no training
             self.save()
         try:
@@ -126,6 +129,13 @@ class Loop:
         except BaseException:  # a user's callback may raise to end the run
             self._save_if_changed()
             raise
+
+    def _keep_if_due(self) -> None:
+        steps, every = self.learner.steps, self.recipe.train.keep_steps
+        if every and steps // every > self._kept_at // every:
+            with isolated():
+                checkpoints.keep_policy(self.folder, steps, self.learner.policy_bytes())
+            self._kept_at = steps
 
     def _save_if_changed(self) -> None:
         if self.seconds > self._saved_at and self.learner.team.leads:

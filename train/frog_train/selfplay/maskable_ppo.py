@@ -1,9 +1,10 @@
 """The algorithm `maskable_ppo`: sb3-contrib's MaskablePPO as it is, against frozen copies of itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import torch
 from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import CallbackList
 from stable_baselines3.common.logger import Logger
@@ -72,6 +73,7 @@ class StockMaskablePPO(Learner):
             device=self.device,
         )
         self.model.policy.optimizer = self.optimiser  # type: ignore[assignment]
+        self.model.rollout_buffer.get = self._minibatches  # type: ignore[assignment]
         # The network may edit what it is given, which is the rollout's own.
         self.model.policy.mlp_extractor.register_forward_pre_hook(lambda _, inputs: inputs[0].clone())
         self.model.policy.mlp_extractor.register_forward_hook(self._require_finite)
@@ -101,6 +103,22 @@ class StockMaskablePPO(Learner):
             "approx_kl": logged["train/approx_kl"],
             "clip_fraction": logged["train/clip_fraction"],
         }
+
+    def _minibatches(self, size: int) -> Iterator[MaskableRolloutBufferSamples]:
+        """SB3's own, under `augment` if that is set."""
+        for samples in MaskableRolloutBuffer.get(self.model.rollout_buffer, size):  # type: ignore[arg-type]
+            columns = {
+                "observations": samples.observations,
+                "masks": samples.action_masks,
+                "actions": samples.actions.long().flatten(),
+            }
+            if self.augmenter:
+                columns = self.augmenter.transformed(columns)
+            yield samples._replace(
+                observations=columns["observations"],
+                action_masks=columns["masks"],
+                actions=columns["actions"],
+            )
 
     def _require_finite(self, _: object, inputs: object, outputs: tuple[torch.Tensor, ...]) -> None:
         """torch's distributions would refuse NaN with an error of their own."""

@@ -25,6 +25,7 @@ from frog_pickles import portable
 from frog_train.measure.evaluation import evaluate
 from frog_train.measure.figures import Evaluation
 from frog_train.runs import run_folder
+from frog_train.runs.checkpoints import kept_policies
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.moving import with_agents_found, with_full_paths
 from frog_train.runs.recipe import Recipe, TrainSettings, recipe_from, with_budget
@@ -70,6 +71,11 @@ class Run:
     metrics: list[dict[str, float]] = field(default_factory=list, repr=False)
     results: dict[str, Evaluation] = field(default_factory=dict, repr=False)
     _full_path: Path = field(default=Path(), repr=False)
+
+    @property
+    def checkpoints(self) -> dict[int, Path]:
+        """The policies that `keep_steps` kept, by their steps. Each path is an agent's name."""
+        return kept_policies(self._full_path)
 
     def agent(self, seed: int | None = None) -> Any:
         """The trained agent, read from the folder.

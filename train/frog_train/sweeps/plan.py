@@ -15,9 +15,12 @@ from frog_train.system.user_text import parse_count
 from frog_train.workers.parcels import Parcel
 
 MAX_RUNS = 10_000
-NOT_LEARNT_FROM = ("checkpoint_seconds", "evaluations", "baseline_games")
+NOT_LEARNT_FROM = ("checkpoint_seconds", "keep_steps", "evaluations", "baseline_games")
 # At their defaults these stay out of a run's name, so that an older sweep finds its runs.
-LATER_SETTINGS = ("reward",)
+LATER_SETTINGS = (
+    "augment",
+    "reward",
+)
 
 
 class SweepSettings(Settings):
