@@ -3,12 +3,14 @@
 import argparse
 
 from frog_train.cli import flags
+from frog_train.cli.csv_flag import add_csv
 from frog_train.cli.display import print_table, progress_bar, say
 from frog_train.cli.recording import add_record
 from frog_train.cli.worker_flags import add_workers
 from frog_train.measure import standings
 from frog_train.measure.evaluation import DEFAULT_GAMES
 from frog_train.measure.round_robin import Tournament
+from frog_train.system.spreadsheets import write_csv
 from frog_train.workers.pool import open_workers
 
 
@@ -25,14 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=flags.path, metavar="DIR", help="keep the result there, for frog report"
     )
+    parser.add_argument(
+        "--checkpoints", action="store_true", help="every policy that a run kept plays (see keep_steps)"
+    )
     add_workers(parser)
+    add_csv(parser, "a row for each agent")
     add_record(parser)
     flags.add_json(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     game = flags.game_from(args, args.agents)
-    round_robin = Tournament(game, args.agents, args.games, args.seed or 0)
+    round_robin = Tournament(game, args.agents, args.games, args.seed or 0, args.checkpoints)
     with open_workers(args.workers, args.cluster) as workers, progress_bar("playing") as show:
         result, failure = round_robin.hold(
             workers, args.out, args.record, lambda played, total: show(played / total, f"{played:,} games")
@@ -41,6 +47,8 @@ def run(args: argparse.Namespace) -> None:
         print(result.to_json())
     else:
         _print(game.title, result)
+    if args.csv:
+        write_csv(args.csv, result.rows())
     if failure:
         raise failure
 
@@ -49,11 +57,29 @@ def _print(title: str, result: standings.Standings) -> None:
     say(f"{title}, {result.players} players, {result.games:,} games a pairing")
     rows = [
         [str(rank), each.agent, f"{round(each.rating)}", f"{round(each.low)} to {round(each.high)}"]
-        + ["-" if rate is None else f"{rate:.3f}" for rate in rates]
-        for rank, (each, rates) in enumerate(zip(result.ratings, result.ranked_matrix(), strict=True), 1)
+        for rank, each in enumerate(result.ratings, 1)
     ]
-    print_table(["", "agent", "rating", "95% interval", *(f"v {row[0]}" for row in rows)], rows)
-    others = "the column's" if result.players == 2 else f"{result.players - 1} copies of the column's"
-    print(f"Win rates are the row's agent against {others}; an equal share is {1 / result.players:.3f}.")
+    headings = ["", "agent", "rating", "95% interval"]
+    if not result.checkpoints:
+        _print_beside_matrix(headings, rows, result.ranked_matrix(), result.players)
+    else:  # the whole matrix would be too wide
+        print_table(headings, rows)
+        lasts, matrix = result.cross_play()
+        if len(lasts) > 1:
+            print("\nCross-play of each run's last policy")
+            rows = [[str(place), agent] for place, agent in enumerate(lasts, 1)]
+            _print_beside_matrix(["", "agent"], rows, matrix, result.players)
     for agent, count in result.forfeits().items():
         say(f"{agent} forfeited {count:,} game{'s' * (count != 1)} by giving no legal move.")
+
+
+def _print_beside_matrix(
+    headings: list[str], rows: list[list[str]], matrix: list[list[float | None]], players: int
+) -> None:
+    cells = [["-" if rate is None else f"{rate:.3f}" for rate in rates] for rates in matrix]
+    print_table(
+        [*headings, *(f"v {row[0]}" for row in rows)],
+        [row + rates for row, rates in zip(rows, cells, strict=True)],
+    )
+    others = "the column's" if players == 2 else f"{players - 1} copies of the column's"
+    print(f"Win rates are the row's agent against {others}; an equal share is {1 / players:.3f}.")

@@ -104,6 +104,12 @@ class Evaluation:
         """The figures as plain data for JSON, without `shares` and `returns`."""
         return asdict(self)
 
+    def rows(self) -> list[dict[str, Any]]:
+        """One flat dict, as `--csv` writes it: those figures, with a key for each seat's."""
+        row = {name: value for name, value in asdict(self).items() if not isinstance(value, list)}
+        row |= {f"seat_{seat}_win_rate": rate for seat, rate in enumerate(self.by_seat)}
+        return [row | {f"seat_{seat}_return": mean for seat, mean in enumerate(self.return_by_seat)}]
+
 
 def summarise(
     game: Game, parts: Sequence[Outcomes], seconds: float = 0.0, games_per_deal: int = 0, reward: str = "win"

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,25 +12,23 @@ import frog_agents
 from frog_agents import AgentError
 from frog_agents.core.agent import AgentLike
 from frog_agents.naming.loading import is_name, name_of
-from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.engine.threads import limited_to
-from frog_envs.errors import shown, whole_number
+from frog_envs.errors import whole_number
+from frog_train.measure.entrants import Agents, entrants_for
 from frog_train.measure.figures import summarise
 from frog_train.measure.matches import BLOCK, MAX_GAMES, Block, Outcomes, blocks, play_block, whole_deals
 from frog_train.measure.ratings import rate
 from frog_train.measure.recording import recording
-from frog_train.measure.standings import FILE_NAME, MAX_AGENTS, Pairing, Rating, Standings, reserved
+from frog_train.measure.standings import FILE_NAME, Checkpoint, Pairing, Rating, Standings, reserved
 from frog_train.workers.parcels import Parcel, code_for, pack, unpacked
 from frog_train.workers.pool import Workers, spread
 
-ANCHOR = "random"
 SMALLEST_BLOCK = 60
 BLOCKS_PER_PAIRING = 20  # enough that a slow agent's games are shared evenly among workers
 _FIGURES = [name for name in Pairing.model_fields if name not in ("agent", "opponent")]
 
 Pair = tuple[int, int]
-Agents = Iterable[AgentLike] | Mapping[str, AgentLike]
 OnBlock = Callable[[Sequence[str], Outcomes], None]
 OnProgress = Callable[[int, int], None]
 PathName = str | os.PathLike[str]
@@ -52,22 +50,21 @@ class _Task:
 class Tournament:
     """Making one checks its arguments, and reads the agents' files once and for all."""
 
-    def __init__(self, game: Game, agents: Agents, games: int, seed: int = 0) -> None:
-        if is_name(agents) or not isinstance(agents, Iterable):
-            raise FrogError(f"a tournament takes a list of agents, not {shown(agents)}")
-        given = list(agents.values() if isinstance(agents, Mapping) else agents)
-        names = list(map(str, agents) if isinstance(agents, Mapping) else map(name_of, given))
-        if not any(map(_is_anchor, given)):
-            given, names = [*given, ANCHOR], [*names, ANCHOR]
-        if not 2 <= len(names) <= MAX_AGENTS:
-            raise FrogError(
-                f"a tournament takes 2 to {MAX_AGENTS} agents, {ANCHOR} included, not {len(names)}"
-            )
-        self.game, self.labels, self.anchor = game, _labels(names), list(map(_is_anchor, given)).index(True)
+    def __init__(
+        self, game: Game, agents: Agents, games: int, seed: int = 0, checkpoints: bool = False
+    ) -> None:
+        entrants = entrants_for(agents, checkpoints)
+        self.game, self.labels = game, [each.name for each in entrants]
+        self.anchor = [each.is_anchor for each in entrants].index(True)
+        self.checkpoints = [
+            Checkpoint(agent=name, run=run, steps=steps)
+            for name, _, run, steps in entrants
+            if run is not None
+        ]
         self.games, self.seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0)
         # With more than two seats, one A among Bs is another match than one B among As.
         pairs = itertools.combinations if game.players == 2 else itertools.permutations
-        self.pairs: list[Pair] = [(first, second) for first, second in pairs(range(len(names)), 2)]
+        self.pairs: list[Pair] = [(first, second) for first, second in pairs(range(len(entrants)), 2)]
         size = SMALLEST_BLOCK * max(self.games // (SMALLEST_BLOCK * BLOCKS_PER_PAIRING), 1)
         self.blocks = blocks(games, seed, whole_deals(min(size, BLOCK), game.players))
         self.total_games = self.games * len(self.pairs)
@@ -76,7 +73,7 @@ class Tournament:
                 f"{len(self.pairs):,} pairings of {games:,} games pass the limit of {MAX_GAMES:,} in all"
             )
         self.entrants = [
-            pack(name_of(each), game) if is_name(each) else _checked(each, game) for each in given
+            pack(name_of(each), game) if is_name(each) else _checked(each, game) for _, each, *_ in entrants
         ]
 
     def hold(
@@ -168,21 +165,8 @@ class Tournament:
             ratings=sorted(ratings, key=lambda each: -each.rating),
             win_matrix=matrix,
             pairings=pairings,
+            checkpoints=self.checkpoints,
         )
-
-
-def _labels(names: Sequence[str]) -> list[str]:
-    """The names, with `#2`, `#3`, ... after a repeated one."""
-    labels: list[str] = []
-    for name in names:
-        numbered = (f"{name} #{number}" for number in itertools.count(2))
-        free = (label for label in numbered if label not in labels and label not in names)
-        labels.append(next(free) if name in labels else name)
-    return labels
-
-
-def _is_anchor(agent: AgentLike) -> bool:
-    return is_name(agent) and AgentSpec.parse(agent).kind == ANCHOR
 
 
 def _checked(agent: AgentLike, game: Game) -> AgentLike:

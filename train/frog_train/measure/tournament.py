@@ -6,8 +6,9 @@ from typing import Any
 
 from frog_envs import Game
 from frog_envs.registry import as_game
+from frog_train.measure.entrants import Agents
 from frog_train.measure.evaluation import DEFAULT_GAMES
-from frog_train.measure.round_robin import Agents, OnProgress, PathName, Tournament
+from frog_train.measure.round_robin import OnProgress, PathName, Tournament
 from frog_train.measure.standings import Standings
 from frog_train.workers.pool import open_workers
 
@@ -19,6 +20,7 @@ def tournament(
     *,
     seed: int = 0,
     rules: Mapping[str, Any] | None = None,
+    checkpoints: bool = False,
     workers: int | None = None,
     cluster: str | None = None,
     out: PathName | None = None,
@@ -35,6 +37,7 @@ def tournament(
         games: The games in each pairing.
         seed: Fixes the deals, the agents' moves and the bootstrap.
         rules: Rule options, on top of the game's.
+        checkpoints: Whether each run folder among the agents stands for all the policies that it kept.
         workers: How many local processes; by default one for every core.
         cluster: The address of a Dask scheduler, whose workers are used instead.
         out: A folder in which to write `tournament.json`, for `frog report`.
@@ -44,7 +47,7 @@ def tournament(
     Returns:
         The ratings and the win matrix. If the disk fills, they are still returned, with a warning.
     """
-    round_robin = Tournament(as_game(game, **(rules or {})), agents, games, seed)
+    round_robin = Tournament(as_game(game, **(rules or {})), agents, games, seed, checkpoints)
     with open_workers(workers, cluster) as opened:
         result, failure = round_robin.hold(opened, out, record, on_progress)
     if failure:
