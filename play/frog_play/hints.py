@@ -1,6 +1,6 @@
 """What an agent would do in a person's place. Like any agent, it sees only what that seat does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 import frog_agents
 from frog_agents.core.agent import uses_history
 from frog_agents.core.game_agents import agents_of
+from frog_agents.luck import positions_of
 from frog_agents.luck.estimates import as_win_chance
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import Game, State
@@ -75,13 +76,10 @@ class Adviser:
         return spec, frog_agents.load(spec, game, 0)
 
 
-def _earlier_turns(state: State) -> Iterator[dict[str, Array]]:
+def _earlier_turns(state: State) -> list[dict[str, Array]]:
     """What the seat to move observed at each of its turns before this one."""
-    replay = state.rewound()
-    for step in state.steps():
-        if replay.player == state.player:
-            yield replay.observe(state.player)
-        replay.play_step(step)
+    earlier, seat = positions_of(state)[:-1], state.player
+    return [State.at(state.game, position).observe(seat) for position in earlier if position.player == seat]
 
 
 def value_in_words(value: float, game: Game) -> str:

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from frog_agents.core.steps import joined
-from frog_agents.luck.accounting import luck_along
+from frog_agents.luck.accounting import luck_along, positions_of
 from frog_agents.luck.values import span_of
 from frog_envs import State
 from frog_envs.engine.structs import Array
@@ -103,7 +102,6 @@ def review(
     game, span = state.game, span_of(state.game)
     judge = Judge(game, judge_name, on_fitting)
     moves, replay = [], state.rewound()
-    visited = [replay.positions.copy()]
     for number, name in enumerate(state.history, 1):
         if replay.player >= 0:
             forced = len(replay.legal_steps()) == 1
@@ -111,8 +109,7 @@ def review(
             cost, margin = cost and cost * span, margin and margin * span
             moves.append(ReviewedMove(number, replay.player, name, best, cost, margin, forced, span))
         replay.play(name)
-        visited.append(replay.positions.copy())
-    positions, outlook = joined(visited), judge.outlook
+    positions, outlook = positions_of(state), judge.outlook
     luck = luck_along(outlook, positions, state.steps()).sum(axis=0).tolist()
     max_payoff = float(game.max_payoff) if game.has_payoffs else None
     course = outlook.win_chances(positions) * span - (max_payoff or 0)

@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
+from frog_agents.luck import positions_of
+from frog_envs import State
 from frog_envs.drawing import draw
 from frog_envs.printing import printable
-from frog_play.frames import snapshot
 from frog_play.review import review
 from frog_play.story import Story
 from frog_play.web.shelf import Refused
@@ -16,11 +17,7 @@ class ReviewedStory:
     def __init__(self, story: Story, judge: str, on_fitting: Callable[[float], None]) -> None:
         self._story, self._review = story, review(story.state, judge, on_fitting=on_fitting)
         self._moves = {move.number: move for move in self._review.moves if not move.forced}
-        replay, self._before = story.state.rewound(), {}
-        for number, step in enumerate(story.state.steps(), 1):
-            if number in self._moves:
-                self._before[number] = snapshot(replay)
-            replay.play_step(step)
+        self._positions = positions_of(story.state)
 
     def to_json(self) -> dict[str, Any]:
         """As `frog review --json`, with the moves' frames and labels, win chances by frame, and colours."""
@@ -39,15 +36,18 @@ class ReviewedStory:
 
     def table_before(self, number: int) -> dict[str, str]:
         """The table as the mover saw it when choosing the record's move of that number."""
-        if number not in self._before:
+        if number not in self._moves:
             raise Refused(404, "no seat had a choice at that move")
-        state, story = self._before[number], self._story
+        state, story = self._before(number), self._story
         frame = story.frames[story.frame_of_steps()[number - 2]] if number > 1 else story.frames[0]
         return {"svg": draw(state, state.player, [step.name for step in frame.steps], story.names)}
+
+    def _before(self, number: int) -> State:
+        return State.at(self._story.game, self._positions[number - 1])
 
     def _choices(self, number: int) -> dict[str, Any]:
         move, story = self._moves[number], self._story
         return {
-            key: story.guide.choice(self._before[number], name, story.names)._asdict()
+            key: story.guide.choice(self._before(number), name, story.names)._asdict()
             for key, name in (("played", move.move), ("better", move.best))
         }
