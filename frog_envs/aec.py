@@ -174,8 +174,6 @@ class GameEnv(AECEnv):
     def render(self) -> Any:
         if not self._has_reset:
             EnvLogger.error_render_before_reset()
-        if self.render_mode is None:
-            warnings.warn("render() shows nothing without a render_mode", stacklevel=2)
         return self._renderer.render(self.game_state)
 
     def close(self) -> None:

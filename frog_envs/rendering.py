@@ -1,5 +1,6 @@
 """Shows a state in one of the environments' render modes. Graphics libraries load on first use."""
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,22 +25,23 @@ class Renderer:
         self.mode = mode
         self._window: Window | None = None
 
-    def render(self, state: State, seat: int | None = None) -> str | Array | None:
-        """What the seat may know or, without one, everything."""
+    def render(self, state: State) -> str | Array | None:
+        """The whole table, secrets included."""
         if self.mode == "ansi":
-            return state.describe(seat)
+            return state.describe()
         if self.mode is None:
+            warnings.warn("render() shows nothing without a render_mode", stacklevel=3)
             return None
         from frog_envs.drawing.raster import rasterise
 
         if self.mode == "rgb_array":
-            return np.array(rasterise(state.to_svg(seat)))
+            return np.array(rasterise(state.to_svg()))
         if self._window is None:
             from frog_envs.drawing import window
 
             self._window = window.Window(state.game.title, RENDER_FPS)
         if self._window.is_open:
-            self._window.show(rasterise(state.to_svg(seat)))
+            self._window.show(rasterise(state.to_svg()))
         return None
 
     def close(self) -> None:

@@ -152,7 +152,7 @@ class LearnerGames:
         self._require_ready()
         if self.settings.renderer.mode == "human" and row > 0:
             return None  # there is one window
-        return self.settings.render(self._batch.state(row))
+        return self.settings.renderer.render(self._batch.state(row))
 
     def show(self) -> None:
         """In the human mode, a view draws itself after each reset and step."""

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from frog_envs import FrogError, Game, IllegalMoveError, State
+from frog_envs import FrogError, Game, IllegalMoveError
 from frog_envs.env_arguments import game_from_keywords
 from frog_envs.errors import shown, whole_number
 from frog_envs.rendering import RENDER_FPS, RENDER_MODES, Renderer
@@ -48,11 +48,6 @@ class ViewSettings:
     def packed(self, observation: Any, mask: Any) -> Any:
         """An observation as the learner gets it."""
         return {self.keys[0]: observation, self.keys[1]: mask} if self.keys else observation
-
-    def render(self, state: State) -> Any:
-        if self.renderer.mode is None:
-            warnings.warn("render() shows nothing without a render_mode", stacklevel=3)
-        return self.renderer.render(state)
 
     def penalty(self, problem: str) -> float:
         """The learner's reward for a masked action, unless that is an error."""

@@ -140,7 +140,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
     def render(self) -> Any:
         if not self._is_ready:
             raise unready()
-        return self._settings.render(self._state)
+        return self._settings.renderer.render(self._state)
 
     def close(self) -> None:
         self._settings.renderer.close()
