@@ -1,8 +1,9 @@
 """One game of a vector view, as `call`, `get_attr` and `set_attr` reach it."""
 
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NoReturn
 
+import gymnasium
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
@@ -16,7 +17,7 @@ from frog_pickles import portable
 
 
 @portable
-class Member:
+class Member(gymnasium.Env[Any, Any]):
     """Has a single view's attributes and methods, and any that the user sets, but cannot step alone."""
 
     def __init__(self, games: LearnerGames, row: int, spec: EnvSpec) -> None:
@@ -24,23 +25,19 @@ class Member:
         self.spec, self.metadata = spec, METADATA
 
     @property
-    def unwrapped(self) -> Self:
-        return self
-
-    @property
     def game(self) -> Game:
         return self._games.game
 
     @property
-    def render_mode(self) -> str | None:
+    def render_mode(self) -> str | None:  # type: ignore[override]
         return self._games.settings.renderer.mode
 
     @property
-    def observation_space(self) -> Any:
+    def observation_space(self) -> Any:  # type: ignore[override]
         return self._games.settings.observation_space
 
     @property
-    def action_space(self) -> Any:
+    def action_space(self) -> Any:  # type: ignore[override]
         return self._games.settings.action_space
 
     @property
@@ -76,7 +73,7 @@ class Member:
         games.reset(np.arange(games.size) == row, [None] * row + [seed], starts)
         return games.observations_of([row])[0], {"action_mask": self.action_masks(), "seat": self.seat}
 
-    def step(self, action: Any) -> None:
+    def step(self, action: Any) -> NoReturn:
         raise NotImplementedError("these games step together; for separate ones, make single views")
 
     def action_masks(self) -> Array:
@@ -88,18 +85,10 @@ class Member:
     def close(self) -> None:
         self._games.settings.renderer.close()
 
-    def has_wrapper_attr(self, name: str) -> bool:
-        return hasattr(self, name)
-
     def get_wrapper_attr(self, name: str) -> Any:
         if not hasattr(self, name):
             raise AttributeError(f"the environments have no attribute {shown(name)}")
         return getattr(self, name)
-
-    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
-        if force or hasattr(self, name):
-            setattr(self, name, value)
-        return hasattr(self, name)
 
 
 @portable
