@@ -1,8 +1,7 @@
 """How a game is told to people, and how they make its moves. `game.guide` names a game's own `Guide`."""
 
-import operator
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple
 
 from frog_envs import FrogError, Game, State
@@ -88,9 +87,8 @@ def guide_for(game: Game) -> Guide:
     """The guide that a game names, which may be a class or an instance, or else the plain one."""
     if game.guide is None:
         return Guide()
-    module, _, name = str(game.guide).partition(":")
     try:
-        found = operator.attrgetter(name)(import_module(module))
+        found = resolve_name(game.guide)
         guide = found() if isinstance(found, type) else found
     except Exception as error:
         raise FrogError(
