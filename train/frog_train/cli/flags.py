@@ -11,9 +11,11 @@ from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.errors import prefixed, shown
 from frog_envs.registry import game_class, game_names
-from frog_train.runs.recipe import MAX_SEED, check_tables
+from frog_train.runs.recipe import ALGORITHMS, DEFAULT_MINUTES, MAX_SEED, check_tables
 from frog_train.runs.request import with_rules
 from frog_train.system.user_text import parse_count, parse_rule, read_toml
+
+LEARNER_FLAGS = ("algorithm", "network", "evaluations", "keep_steps", "augment", "reward")
 
 
 def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
@@ -72,43 +74,52 @@ def _merged(name: str, earlier: Any, later: Any) -> Any:
     return later
 
 
-def game_from(
-    args: argparse.Namespace, agents: Iterable[str] = (), rules: dict[str, Any] | None = None
-) -> Game:
+def game_from(args: argparse.Namespace, agents: Iterable[str] = (), config: Path | None = None) -> Game:
     """The game that the arguments name. The first trained agent's rules hold where no flag says otherwise."""
     name = game_name(args.game)
     trained = next(filter(None, (AgentSpec.parse(each).stored_game() for each in agents)), None)
     brought = trained.rules if trained and trained.id == name else {}
-    return frog_envs.load(name, **with_rules(with_rules(brought, rules or {}), rules_from(args)))
+    written = _rules_in(config, name) if config else {}
+    return frog_envs.load(name, **with_rules(with_rules(brought, written), rules_from(args)))
 
 
-def add_training(parser: argparse.ArgumentParser, default_minutes: str) -> None:
-    """--config, a budget, --out, --device, --threads and --processes."""
+def _rules_in(config: Path, game: str) -> dict[str, Any]:
+    tables = read_toml(config)
+    with prefixed(f"{config}: "):
+        check_tables(tables)
+        if game_name(tables.get("game", game)) != game:
+            raise FrogError(f"the recipe is for {game_name(tables['game'])}, not {game}")
+    return tables.get("rules", {})
+
+
+def add_training(parser: argparse.ArgumentParser) -> None:
+    """--config, a budget, --out, the hardware, and `LEARNER_FLAGS`."""
     parser.add_argument("--config", type=path, metavar="FILE", help="a TOML recipe; flags override it")
     budget = parser.add_mutually_exclusive_group()
     budget.add_argument(
-        "--minutes", type=float, metavar="M", help=f"train this long (default: {default_minutes})"
+        "--minutes", type=float, metavar="M", help=f"train this long (default: {DEFAULT_MINUTES:g})"
     )
     budget.add_argument("--steps", type=count, metavar="N", help="train for this many decisions")
     parser.add_argument("--out", type=path, metavar="DIR", help="a new run folder (default: under runs/)")
     parser.add_argument("--device", help="auto, cpu, cuda, cuda:N or mps")
     parser.add_argument("--threads", type=count, metavar="N", help="the cores to use (default: all)")
     parser.add_argument("--processes", type=count, metavar="N", help="share the games among N processes")
+    parser.add_argument(
+        "--algorithm", metavar="NAME", help=f"{', '.join(ALGORITHMS)} (default: the network's)"
+    )
+    parser.add_argument("--network", metavar="NAME", help="own, mlp, cells or python:MODULE:CLASS")
+    parser.add_argument(
+        "--evaluations", type=count, metavar="N", help="win rates to log on the way (default: 20)"
+    )
+    parser.add_argument("--keep-steps", type=count, metavar="N", help="keep the policy every N steps")
+    parser.add_argument(
+        "--augment", action=argparse.BooleanOptionalAction, help="learn under the game's symmetries"
+    )
+    parser.add_argument("--reward", metavar="KIND", help="play for a win (default), or the margin of score")
 
 
 def training_settings(args: argparse.Namespace) -> dict[str, Any]:
-    return settings_from(args, "steps", "minutes", "seed", "device", "threads", "processes")
-
-
-def recipe_tables(args: argparse.Namespace) -> dict[str, Any]:
-    """The tables of --config, if given, for the game that the arguments name."""
-    tables = read_toml(args.config) if args.config else {}
-    named = game_name(args.game) if args.game else None
-    with prefixed(f"{args.config}: "):
-        check_tables(tables)
-        if named and game_name(tables.get("game", named)) != named:
-            raise FrogError(f"the recipe is for {game_name(tables['game'])}, not {named}")
-    return tables | ({"game": named} if named else {})
+    return settings_from(args, "steps", "minutes", "seed", "device", "threads", "processes", *LEARNER_FLAGS)
 
 
 def settings_from(args: argparse.Namespace, *names: str) -> dict[str, Any]:

@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    game = flags.game_from(args, rules=flags.recipe_tables(args).get("rules", {}))
+    game = flags.game_from(args, config=args.config)
     reward = requested_reward(args.reward, args.config)
     out = args.out or Path("runs", f"{game.name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}{SUFFIX}")
     solving = Solving(game, Limits(args.target, args.iterations, args.minutes), reward, args.threads, out)

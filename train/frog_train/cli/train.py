@@ -2,47 +2,24 @@
 
 import argparse
 import json
-from typing import Any
 
 from frog_envs import Batch, FrogError
 from frog_train.cli import flags
 from frog_train.cli.display import print_evaluations, progress_bar, report_stop, say, training_bar
 from frog_train.cli.second_core import network_on_second_core
 from frog_train.runs import run_folder
-from frog_train.runs.recipe import ALGORITHMS, DEFAULT_MINUTES, Recipe
+from frog_train.runs.recipe import Recipe
 from frog_train.runs.request import requested_recipe
 from frog_train.system.torchrun import is_torchrun_follower
-
-_LEARNER_FLAGS = ("algorithm", "network", "evaluations", "keep_steps", "augment", "reward")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_game(parser, optional=True)
-    add_learner(parser)
+    flags.add_training(parser)
     parser.add_argument(
         "--resume", type=flags.path, metavar="DIR", help="continue a run; a budget counts on from there"
     )
     flags.add_json(parser)
-
-
-def add_learner(parser: argparse.ArgumentParser) -> None:
-    flags.add_training(parser, f"{DEFAULT_MINUTES:g}")
-    parser.add_argument(
-        "--algorithm", metavar="NAME", help=f"{', '.join(ALGORITHMS)} (default: the network's)"
-    )
-    parser.add_argument("--network", metavar="NAME", help="own, mlp, cells or python:MODULE:CLASS")
-    parser.add_argument(
-        "--evaluations", type=flags.count, metavar="N", help="win rates to log on the way (default: 20)"
-    )
-    parser.add_argument("--keep-steps", type=flags.count, metavar="N", help="keep the policy every N steps")
-    parser.add_argument(
-        "--augment", action=argparse.BooleanOptionalAction, help="learn under the game's symmetries"
-    )
-    parser.add_argument("--reward", metavar="KIND", help="play for a win (default), or the margin of score")
-
-
-def learner_settings(args: argparse.Namespace) -> dict[str, Any]:
-    return flags.training_settings(args) | flags.settings_from(args, *_LEARNER_FLAGS)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -51,7 +28,9 @@ def run(args: argparse.Namespace) -> int:
     if args.resume:
         recipe = _recipe_to_resume(args)
     elif args.game or args.config:
-        recipe = requested_recipe(args.game, args.config, flags.rules_from(args), learner_settings(args))
+        recipe = requested_recipe(
+            args.game, args.config, flags.rules_from(args), flags.training_settings(args)
+        )
     else:
         raise FrogError("name a game, or give --config FILE or --resume DIR")
     with network_on_second_core(recipe.game, recipe.train.network == "own"), progress_bar("loading torch"):
@@ -90,7 +69,7 @@ def _follow() -> int:
 
 
 def _recipe_to_resume(args: argparse.Namespace) -> Recipe:
-    fixed = ("config", "out", "players", "seed", *_LEARNER_FLAGS)
+    fixed = ("config", "out", "players", "seed", *flags.LEARNER_FLAGS)
     given = [name.replace("_", "-") for name in flags.settings_from(args, *fixed)]
     if given or args.rule:
         settings = args.resume / run_folder.SETTINGS
