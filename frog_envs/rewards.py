@@ -76,6 +76,11 @@ def seems_constant_sum(game: "Game") -> bool:
     return all(math.isclose(each, first, abs_tol=1e-9 * largest_return(game)) for each in others)
 
 
+def equal_return(game: "Game") -> float:
+    """What each of equal players gets, in a game that `seems_constant_sum`."""
+    return sum(next(random_returns(game, 1))) / game.players if game.has_payoffs else 0.0
+
+
 @lru_cache(maxsize=64)
 def seats_always_tie(game: "Game") -> bool:
     """Whether every seat had the same return in each of some random games, as partners do."""

@@ -149,6 +149,8 @@ class State:
     def to_svg(self, seat: int | None = None) -> str:
         """The table as an SVG drawing: what the seat may know or, without one, everything."""
         viewer = None if seat is None else self._seat(seat)
+        if viewer is not None and self.game.has_secret_moves:
+            return draw(self, viewer, self.history_for(viewer))
         return draw(self, viewer, self.history)
 
     def prompt(self, seat: int) -> str:

@@ -122,7 +122,7 @@ class Commons(Game):
             note = f"gave {scene.position.given[seat]}" if is_shown else ""
             return layout.Holding(art.badge(art.PAINTS[seat], seat), note, [], 100)
 
-        return [layout.pond(), *layout.panels(scene, holding)]
+        return [layout.pond(), *layout.panels(scene, holding), f"<desc>{', '.join(scene.recent)}</desc>"]
 
 
 def commons(leak=Leak.NONE, **rules):

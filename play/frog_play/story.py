@@ -83,8 +83,12 @@ class Story:
         return " ".join([self.guide.narrate(frame, self.names, viewer), *news])
 
     def drawn(self, index: int, viewer: int | None, front: int = 0) -> str:
-        frame = self.frames[index]
-        return draw(frame.state, viewer, [step.name for step in frame.steps], self.names, front)
+        return draw(self.frames[index].state, viewer, self.recent(index, viewer), self.names, front)
+
+    def recent(self, index: int, viewer: int | None) -> list[str]:
+        """A frame's steps for a drawing, which may well mark the last move, and so gets no secret one."""
+        steps, veils = self.frames[index].steps, self.game.has_secret_moves
+        return [step.veiled if veils and not step.seen_by(viewer) else step.name for step in steps]
 
     def news(self, seat: int) -> range:
         """The frames from the seat's last move on."""

@@ -11,6 +11,7 @@ from fastapi.testclient import TestClient
 
 import frog_agents
 import frog_envs
+from commons_game import commons
 from frog_agents.networks import checkpoint, pretrained
 from frog_envs.records import Record
 from frog_play.web import guard
@@ -60,6 +61,23 @@ def test_no_view_depends_on_a_secret_until_the_end(client, audited, game, varian
         view = play_on(client, view)
     assert len(audited) > 15 and all(audited)
     assert view["viewer"] is None and Record.from_json(client.get(f"{path}/record").text).replay().is_over
+
+
+@pytest.mark.parametrize("players", [1, 3, 8])
+def test_no_secret_move_reaches_the_page(players, monkeypatch):
+    monkeypatch.setattr("frog_agents.luck.fitting.EFFORT", 0.002)
+    seats, seen = [*["random"] * (players - 1), "you"], set()
+    with client_for(Menu(first=commons(players=players))) as client:
+        for _ in range(6):
+            view = start(client, seats, game="commons").json()
+            while view["phase"] == "agent":
+                view = play_on(client, view)
+            hint = client.get(f"/api/games/{view['id']}/hint").json()
+            seen.add(json.dumps([view | {"id": ""}, hint]))
+        assert len(seen) == 2  # rain and sun
+        assert play_on(client, view)["status"].startswith("Payoffs: ")
+        review = client.get(f"/api/games/{view['id']}/review").json()
+    assert review["max_payoff"] == 3 * players and len(review["expected_payoffs"]) == players + 1
 
 
 def test_moves_out_of_turn_or_out_of_date_change_nothing(client):

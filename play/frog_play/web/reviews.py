@@ -39,8 +39,8 @@ class ReviewedStory:
         if number not in self._moves:
             raise Refused(404, "no seat had a choice at that move")
         state, story = self._before(number), self._story
-        frame = story.frames[story.frame_of_steps()[number - 2]] if number > 1 else story.frames[0]
-        return {"svg": draw(state, state.player, [step.name for step in frame.steps], story.names)}
+        frame = story.frame_of_steps()[number - 2] if number > 1 else 0
+        return {"svg": draw(state, state.player, story.recent(frame, state.player), story.names)}
 
     def _before(self, number: int) -> State:
         return State.at(self._story.game, self._positions[number - 1])

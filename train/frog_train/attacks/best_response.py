@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from statistics import fmean
 from typing import Any, Literal, overload
 
 from frog_agents.core.agent import AgentLike
@@ -16,7 +15,7 @@ from frog_agents.networks.agent import policy_agent
 from frog_agents.search.guided import SearchAgent
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown, whole_number
-from frog_envs.rewards import random_returns, seems_constant_sum
+from frog_envs.rewards import equal_return, seems_constant_sum
 from frog_pickles import portable
 from frog_train.attacks.inferring import InferringSearch
 from frog_train.measure.evaluation import evaluate
@@ -219,7 +218,7 @@ class AttackPlan:
                 for name, (attacker, games) in attackers.items()
             }
             if seems_constant_sum(game):
-                own_return = fmean(next(random_returns(game, 1))) if game.has_payoffs else 0.0
+                own_return = equal_return(game)
             else:
                 own_return = match(self.agent, self.agent, games=self.games).headline.mean
         attacks = [Attack(name, games=each.games, **_figures(each)) for name, each in results.items()]

@@ -16,6 +16,7 @@ from frog_train.sweeps.runner import Sweep
 from frog_train.sweeps.sweep_file import read_plan
 from frog_train.system.signals import stop_requests
 from frog_train.system.spreadsheets import write_csv
+from frog_train.system.wording import figure_name
 from frog_train.workers.pool import open_workers
 
 RUN_FAILED = 1
@@ -93,6 +94,7 @@ def _list_runs(sweep: Sweep, as_json: bool) -> None:
 
 
 def _print(result: SweepResult, folder: Path) -> None:
-    say(f"Win rates against {result.opponent}, in {result.games:,} games a run")
+    figures = f"{figure_name(result.reward).capitalize()}s"
+    say(f"{figures} against {result.opponent}, in {result.games:,} games a run")
     print_table(*ranking_table(result))
     say(f"Saved in {folder}. For charts: {command_line('frog', 'report', folder)}")

@@ -1,4 +1,4 @@
-"""Play a round robin with rotated seats, and rate the agents on the Elo scale, with random at 0."""
+"""Play a round robin with rotated seats, and rate the agents by Elo or by payoff, with random at 0."""
 
 import argparse
 
@@ -11,6 +11,7 @@ from frog_train.measure import standings
 from frog_train.measure.evaluation import DEFAULT_GAMES
 from frog_train.measure.round_robin import Tournament
 from frog_train.system.spreadsheets import write_csv
+from frog_train.system.wording import figure, rating_cells
 from frog_train.workers.pool import open_workers
 
 
@@ -56,30 +57,34 @@ def run(args: argparse.Namespace) -> None:
 def _print(title: str, result: standings.Standings) -> None:
     say(f"{title}, {result.players} players, {result.games:,} games a pairing")
     rows = [
-        [str(rank), each.agent, f"{round(each.rating)}", f"{round(each.low)} to {round(each.high)}"]
+        [str(rank), each.agent, *rating_cells(each.rating, each.low, each.high, result.reward)]
         for rank, each in enumerate(result.ratings, 1)
     ]
     headings = ["", "agent", "rating", "95% interval"]
     if not result.checkpoints:
-        _print_beside_matrix(headings, rows, result.ranked_matrix(), result.players)
+        _print_beside_matrix(headings, rows, result.ranked_matrix(), result)
     else:  # the whole matrix would be too wide
         print_table(headings, rows)
         lasts, matrix = result.cross_play()
         if len(lasts) > 1:
             print("\nCross-play of each run's last policy")
             rows = [[str(place), agent] for place, agent in enumerate(lasts, 1)]
-            _print_beside_matrix(["", "agent"], rows, matrix, result.players)
+            _print_beside_matrix(["", "agent"], rows, matrix, result)
     for agent, count in result.forfeits().items():
         say(f"{agent} forfeited {count:,} game{'s' * (count != 1)} by giving no legal move.")
 
 
 def _print_beside_matrix(
-    headings: list[str], rows: list[list[str]], matrix: list[list[float | None]], players: int
+    headings: list[str], rows: list[list[str]], matrix: list[list[float | None]], result: standings.Standings
 ) -> None:
-    cells = [["-" if rate is None else f"{rate:.3f}" for rate in rates] for rates in matrix]
+    cells = [["-" if rate is None else figure(rate, result.reward) for rate in rates] for rates in matrix]
     print_table(
         [*headings, *(f"v {row[0]}" for row in rows)],
         [row + rates for row, rates in zip(rows, cells, strict=True)],
     )
+    players = result.players
     others = "the column's" if players == 2 else f"{players - 1} copies of the column's"
-    print(f"Win rates are the row's agent against {others}; an equal share is {1 / players:.3f}.")
+    if result.reward == "win":
+        print(f"Win rates are the row's agent against {others}; an equal share is {1 / players:.3f}.")
+    else:
+        print(f"Mean returns are the row's agent against {others}. A rating is their mean, less random's.")

@@ -1,4 +1,4 @@
-"""Bradley-Terry ratings on the Elo scale, with bootstrap intervals."""
+"""Bradley-Terry ratings on the Elo scale, with bootstrap intervals, and ratings by payoff."""
 
 import math
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from frog_envs.engine.structs import Array
+from frog_train.measure.intervals import mean_within
 
 ELO = 400 / math.log(10)
 RESAMPLES = 1000
@@ -47,6 +48,17 @@ def rate(shares: Mapping[tuple[int, int], Array], players: int, anchor: int, see
     return np.array(
         [(rating, *_interval(rating, np.array(others), bundles)) for rating, *others in ratings.T]
     )
+
+
+def rate_by_returns(returns: Array, players: int, anchor: int, max_payoff: float) -> Array:
+    """As `rate`, from returns by agent, opponent and game: how much more than the anchor each one gets.
+
+    Every agent meets the same opponents on the same deals, so the gap is measured deal by deal.
+    """
+    gaps = (returns - returns[anchor]).mean(axis=1)
+    rated = np.array([mean_within(each, players, 2 * max_payoff) for each in gaps])
+    rated[anchor] = 0
+    return rated
 
 
 def _interval(rating: float, resampled: Array, bundles: int) -> tuple[float, float]:

@@ -5,28 +5,30 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 import frog_agents
 from frog_agents import AgentError
 from frog_agents.core.agent import AgentLike
 from frog_agents.naming.loading import is_name, name_of
 from frog_envs import FrogError, Game
+from frog_envs.engine.structs import Array
 from frog_envs.engine.threads import limited_to
 from frog_envs.errors import whole_number
+from frog_envs.rewards import equal_return, seems_constant_sum, warn_if_seats_always_tie
 from frog_train.measure.entrants import Agents, entrants_for
 from frog_train.measure.figures import summarise
 from frog_train.measure.matches import BLOCK, MAX_GAMES, Block, Outcomes, blocks, play_block, whole_deals
-from frog_train.measure.ratings import rate
+from frog_train.measure.ratings import rate, rate_by_returns
 from frog_train.measure.recording import recording
 from frog_train.measure.standings import FILE_NAME, Checkpoint, Pairing, Rating, Standings, reserved
+from frog_train.system.stored import RETURN_FIGURES, returns_of
 from frog_train.workers.parcels import Parcel, code_for, pack, unpacked
 from frog_train.workers.pool import Workers, spread
 
 SMALLEST_BLOCK = 60
 BLOCKS_PER_PAIRING = 20  # enough that a slow agent's games are shared evenly among workers
-_FIGURES = [name for name in Pairing.model_fields if name not in ("agent", "opponent")]
+_FIGURES = Pairing.model_fields.keys() - {"agent", "opponent", *RETURN_FIGURES}
 
 Pair = tuple[int, int]
 OnBlock = Callable[[Sequence[str], Outcomes], None]
@@ -53,6 +55,11 @@ class Tournament:
     def __init__(
         self, game: Game, agents: Agents, games: int, seed: int = 0, checkpoints: bool = False
     ) -> None:
+        if game.players == 1:
+            raise FrogError(
+                f"{game.name} has one player here, so agents never meet and cannot be rated; "
+                "compare their mean returns with frog eval"
+            )
         entrants = entrants_for(agents, checkpoints)
         self.game, self.labels = game, [each.name for each in entrants]
         self.anchor = [each.is_anchor for each in entrants].index(True)
@@ -65,6 +72,9 @@ class Tournament:
         # With more than two seats, one A among Bs is another match than one B among As.
         pairs = itertools.combinations if game.players == 2 else itertools.permutations
         self.pairs: list[Pair] = [(first, second) for first, second in pairs(range(len(entrants)), 2)]
+        if not seems_constant_sum(game):  # then it matters how an agent does among its own copies
+            self.pairs += [(place, place) for place in range(len(entrants))]
+        warn_if_seats_always_tie(game)
         size = SMALLEST_BLOCK * max(self.games // (SMALLEST_BLOCK * BLOCKS_PER_PAIRING), 1)
         self.blocks = blocks(games, seed, whole_deals(min(size, BLOCK), game.players))
         self.total_games = self.games * len(self.pairs)
@@ -143,13 +153,21 @@ class Tournament:
         pairings = []
         for (first, second), played in parts.items():
             result = summarise(game, played)
-            figures = {name: getattr(result, name) for name in _FIGURES}
+            figures = {name: getattr(result, name) for name in _FIGURES} | returns_of(result)
             pairings.append(Pairing(agent=labels[first], opponent=labels[second], **figures))
+            if first == second:
+                continue
             matrix[first][second] = result.win_rate
             if game.players == 2:
                 matrix[second][first] = 1 - result.win_rate
-        shares = {pair: np.concatenate([each.shares for each in played]) for pair, played in parts.items()}
-        rated = rate(shares, game.players, self.anchor, self.seed).round(1) + 0.0  # which makes -0.0 plain
+        by_payoff: dict[str, Any] = {}
+        if game.has_payoffs:
+            returns = self._returns(parts)
+            rated = rate_by_returns(returns, game.players, self.anchor, game.max_payoff)
+            by_payoff = {"reward": "payoff", "return_matrix": returns.mean(axis=2).tolist()}
+        else:
+            shares = {pair: Outcomes.joined(played).shares for pair, played in parts.items()}
+            rated = rate(shares, game.players, self.anchor, self.seed).round(1) + 0.0  # makes -0.0 plain
         ratings = [
             Rating(agent=label, rating=rating, low=low, high=high)
             for label, (rating, low, high) in zip(labels, rated, strict=True)
@@ -166,7 +184,18 @@ class Tournament:
             win_matrix=matrix,
             pairings=pairings,
             checkpoints=self.checkpoints,
+            **by_payoff,
         )
+
+    def _returns(self, parts: dict[Pair, list[Outcomes]]) -> Array:
+        """By agent, opponent and game. What no pairing fills in is an agent among its copies."""
+        returns = np.full((len(self.labels), len(self.labels), self.games), equal_return(self.game))
+        for (first, second), played in parts.items():
+            whole = Outcomes.joined(played)
+            if self.game.players == 2:
+                returns[second, first] = replace(whole, seats=1 - whole.seats).returns(self.game)
+            returns[first, second] = whole.returns(self.game)
+        return returns
 
 
 def _checked(agent: AgentLike, game: Game) -> AgentLike:

@@ -1,25 +1,25 @@
 """A tournament's result, as stored. docs/tournaments.md describes the format."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import Field, model_validator
 
 from frog_envs import FrogError
 from frog_envs.errors import trying_to
 from frog_envs.validation import Real, Settings, Whole
 from frog_train.system.files import LOCK_NAME, is_vacant, sole_use
-from frog_train.system.stored import Rate, Stored
+from frog_train.system.stored import RETURN_FIGURES, Rate, Reward, Stored, WithReturns
 
 FILE_NAME = "tournament.json"
 MAX_AGENTS = 64
 
 
 class Rating(Settings):
-    """An agent's rating on the Elo scale, on which `random` is 0, with the ends of its 95% interval."""
+    """An agent's rating, on a scale on which `random` is 0, with the ends of its 95% interval."""
 
     agent: str
     rating: Real
@@ -27,8 +27,10 @@ class Rating(Settings):
     high: Real
 
 
-class Pairing(Settings):
+class Pairing(WithReturns):
     """`agent` alone, against `opponent` in every other seat."""
+
+    LATER: ClassVar[tuple[str, ...]] = ("forfeits", "opponent_forfeits", *RETURN_FIGURES)
 
     agent: str
     opponent: str
@@ -39,11 +41,6 @@ class Pairing(Settings):
     by_seat: list[Rate | None]
     forfeits: Annotated[Whole, Field(ge=0)] = 0  # games lost by giving no legal move in text
     opponent_forfeits: Annotated[Whole, Field(ge=0)] = 0
-
-    @model_serializer(mode="wrap")
-    def _without_zero_forfeits(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """So that version 0.1, which refuses a key that it does not know, can read the file."""
-        return {key: value for key, value in serialize(self).items() if value or "forfeits" not in key}
 
 
 class Checkpoint(Settings):
@@ -65,14 +62,18 @@ class Standings(Stored):
         games: The games in each pairing.
         seed: The seed.
         agents: The agents' names, in the order given.
-        ratings: Best first, each with `agent`, `rating`, `low` and `high`.
+        ratings: Best first, each with `agent`, `rating`, `low` and `high`. The scale is Elo's. In a game
+            with payoffs, a rating is the mean return against all the agents, less that of `random`.
         win_matrix: The row's win rate against the column, in the order of `agents`; None on the diagonal.
         pairings: Each with `agent`, `opponent`, `win_rate`, `low`, `high`, `ties`, `by_seat`, `forfeits` and
-            `opponent_forfeits`.
+            `opponent_forfeits`. With payoffs, also `mean_return`, `return_low` and `return_high`.
+        reward: What the ratings measure: "win" or "payoff".
+        return_matrix: With payoffs, the row's mean return against the column, its own copies included.
         checkpoints: The agents that are runs' kept policies, each with `agent`, `run` and `steps`.
     """
 
     FORMAT: ClassVar[str] = "frog-tournament"
+    LATER: ClassVar[tuple[str, ...]] = ("checkpoints", "reward", "return_matrix")
 
     game: str
     env_version: Whole
@@ -85,18 +86,16 @@ class Standings(Stored):
     win_matrix: list[list[Rate | None]]
     pairings: list[Pairing]
     checkpoints: list[Checkpoint] = Field(default_factory=list)
-
-    @model_serializer(mode="wrap")
-    def _without_empty_checkpoints(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """As for a pairing's forfeits."""
-        return {key: value for key, value in serialize(self).items() if value or key != "checkpoints"}
+    reward: Reward = "win"
+    return_matrix: list[list[Real]] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _same_agents(self) -> Self:
         if sorted(each.agent for each in self.ratings) != sorted(set(self.agents)):
             raise ValueError("its ratings are not those of its agents")
-        if {len(self.ratings), len(self.win_matrix), *map(len, self.win_matrix)} != {len(self.agents)}:
-            raise ValueError("its win matrix lacks a row and a column for each agent")
+        for name, matrix in (("win", self.win_matrix), ("return", self._matrix)):
+            if {len(self.ratings), len(matrix), *map(len, matrix)} != {len(self.agents)}:
+                raise ValueError(f"its {name} matrix lacks a row and a column for each agent")
         if not all(each.low <= each.rating <= each.high for each in self.ratings):
             raise ValueError("a rating lies outside its interval")
         if not {each.agent for each in self.checkpoints} <= set(self.agents):
@@ -104,7 +103,7 @@ class Standings(Stored):
         return self
 
     def rows(self) -> list[dict[str, Any]]:
-        """A dict for each agent, best first, as `--csv` writes them. `v NAME` is a win rate."""
+        """A dict for each agent, best first, as `--csv` writes them. `v NAME` is a win rate or a return."""
         names, forfeits = [each.agent for each in self.ratings], self.forfeits()
         origins = {each.agent: each.model_dump() for each in self.checkpoints}
         return [
@@ -124,17 +123,21 @@ class Standings(Stored):
         return {run: dict(sorted(rated.items())) for run, rated in runs.items()}
 
     def cross_play(self) -> tuple[list[str], list[list[float | None]]]:
-        """The last checkpoint of each run, and the win matrix of those alone."""
+        """The last checkpoint of each run, and the matrix of those alone."""
         lasts = [rated[max(rated)].agent for rated in self.ratings_by_steps().values()]
         return lasts, self._matrix_of(lasts)
 
     def ranked_matrix(self) -> list[list[float | None]]:
-        """The win matrix in the order of `ratings`."""
+        """The win matrix or, with payoffs, the return matrix, in the order of `ratings`."""
         return self._matrix_of([each.agent for each in self.ratings])
+
+    @property
+    def _matrix(self) -> Sequence[Sequence[float | None]]:
+        return self.win_matrix if self.reward == "win" else self.return_matrix
 
     def _matrix_of(self, agents: list[str]) -> list[list[float | None]]:
         order = [self.agents.index(each) for each in agents]
-        return [[self.win_matrix[row][column] for column in order] for row in order]
+        return [[self._matrix[row][column] for column in order] for row in order]
 
     def forfeits(self) -> dict[str, int]:
         """How many games each agent forfeited, for those that forfeited any."""

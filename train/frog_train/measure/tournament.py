@@ -27,7 +27,7 @@ def tournament(
     record: PathName | None = None,
     on_progress: OnProgress | None = None,
 ) -> Standings:
-    """Play every agent against every other, with rotated seats, and rate them on the Elo scale.
+    """Play every agent against every other, with rotated seats, and rate them on the Elo scale or by payoff.
 
     Args:
         game: A game, or its name.

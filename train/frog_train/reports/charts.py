@@ -93,18 +93,19 @@ def intervals(
 
 
 def win_matrix(
-    screen: Screen, names: Sequence[str], rates: Sequence[Sequence[float | None]], even: float
+    screen: Screen, names: Sequence[str], rates: Sequence[Sequence[float | None]], even: float | None
 ) -> Figure:
+    """Win rates, coloured by their side of `even`. Without it they are returns, coloured by their sign."""
     count, values = len(names), np.array(rates, float)
+    most = float(np.abs(values).max()) or 1.0
+    norm = TwoSlopeNorm(0, -most, most) if even is None else TwoSlopeNorm(even, 0, 1)
     numbered = count <= screen.most_numbered
     figure = Figure((screen.inches, 1 + count * (0.4 if numbered else 0.17)), layout="constrained")
     axes, places = figure.subplots(), np.arange(count)
-    cells = axes.pcolormesh(
-        places, places, values, cmap="RdBu", norm=TwoSlopeNorm(even, 0, 1), edgecolors="white"
-    )
+    cells = axes.pcolormesh(places, places, values, cmap="RdBu", norm=norm, edgecolors="white")
     for (row, column), rate in np.ndenumerate(values):
         if numbered and not np.isnan(rate):
-            ink = "white" if abs(np.interp(rate, [0, even, 1], [-1, 0, 1])) > 0.6 else "black"
+            ink = "white" if abs(norm(rate) - 0.5) > 0.3 else "black"
             axes.text(column, row, f"{rate:.2f}", ha="center", va="center", color=ink)
     axes.set_yticks(
         places, [f"{rank}. {printable(name, screen.beside)}" for rank, name in enumerate(names, 1)]
@@ -115,14 +116,15 @@ def win_matrix(
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     if not numbered:
-        figure.colorbar(cells, label="win rate").solids.set_rasterized(False)  # type: ignore[union-attr]
+        measure = "mean return" if even is None else "win rate"
+        figure.colorbar(cells, label=measure).solids.set_rasterized(False)  # type: ignore[union-attr]
     return figure
 
 
-def learning_curves(screen: Screen, curves: Curves, measure: str) -> Figure:
+def learning_curves(screen: Screen, curves: Curves, metric: str, measure: str) -> Figure:
     figure = Figure((screen.inches, 2.2 + screen.inches / 6 + 0.19 * len(curves)), layout="constrained")
     axes = figure.subplots()
-    lines = _draw_bands(axes, curves, "win_rate")
+    lines = _draw_bands(axes, curves, metric)
     axes.set(xlabel="steps", ylabel=printable(measure, screen.letters // 3 + 18))
     _add_legend(figure, screen, lines, curves)
     return figure

@@ -18,13 +18,14 @@ from frog_train.reports.sources import Sources, SweepFolder, TrainingRun, groupe
 from frog_train.runs.old_formats import MISSING_BASELINE_GAMES
 from frog_train.sweeps.plan import label
 from frog_train.sweeps.results import ranking_table
+from frog_train.system.wording import figure_name, rating_cells, with_interval
 
 MOST_RANKED = 30  # in a sweep's chart; its table has them all
 MOST_METRICS = 12
 MOST_UNFOLDED = 12  # rows
 MOST_PHONE_COLUMNS = 5
 LONGEST_UNBROKEN = 12  # a longer word may be broken, so that a table fits a phone
-_NOT_CURVES = ("steps", "seconds", "win_rate")
+_NOT_CURVES = ("steps", "seconds")
 
 Group = tuple[str, list[TrainingRun]]
 
@@ -83,36 +84,33 @@ def _has_long_word(text: str) -> bool:
 
 
 def _tournament(path: Path, result: Standings) -> Section:
-    ratings, even = result.ratings, 1 / result.players
+    ratings, reward, even = result.ratings, result.reward, _equal_share(result)
     others = "the column's" if result.players == 2 else f"{result.players - 1} copies of the column's"
     rated = Part(
         "Ratings",
-        "Bradley-Terry ratings on the Elo scale, with random at 0, and 95% bootstrap intervals.",
+        "Bradley-Terry ratings on the Elo scale, with random at 0, and 95% bootstrap intervals."
+        if even
+        else "Each agent's mean return against all the agents, less that of random, with 95% intervals.",
         chart(
             charts.intervals, [(each.agent, each.rating, each.low, each.high) for each in ratings], "rating"
         ),
         ["", "agent", "rating", "95% interval"],
         [
-            [str(rank), each.agent, str(round(each.rating)), f"{round(each.low)} to {round(each.high)}"]
+            [str(rank), each.agent, *rating_cells(each.rating, each.low, each.high, reward)]
             for rank, each in enumerate(ratings, 1)
         ],
     )
     matrix = Part(
-        "Win matrix",
-        f"The win rate of the row's agent against {others}. An equal share is {even:.3f}.",
+        "Win matrix" if even else "Return matrix",
+        f"The {figure_name(reward)} of the row's agent against {others}."
+        + (f" An equal share is {even:.3f}." if even else ""),
         chart(charts.win_matrix, [each.agent for each in ratings], result.ranked_matrix(), even),
     )
     pairings = [
-        [
-            each.agent,
-            each.opponent,
-            f"{each.win_rate:.3f}",
-            f"{each.low:.3f} to {each.high:.3f}",
-            f"{each.ties:.3f}",
-        ]
+        [each.agent, each.opponent, *with_interval(*each.headline(reward), reward), f"{each.ties:.3f}"]
         for each in result.pairings
     ]
-    headings = ["agent", "opponent", "win rate", "95% interval", "ties"]
+    headings = ["agent", "opponent", figure_name(reward), "95% interval", "ties"]
     forfeits = [[agent, f"{count:,}"] for agent, count in result.forfeits().items()]
     forfeited = Part("Forfeits", "Games lost by giving no legal move.", None, ["agent", "games"], forfeits)
     game = f"{result.game}_v{result.env_version}" if result.env_version else result.game
@@ -131,6 +129,10 @@ def _tournament(path: Path, result: Standings) -> Section:
     )
 
 
+def _equal_share(result: Standings) -> float | None:
+    return 1 / result.players if result.reward == "win" else None
+
+
 def _over_training(result: Standings, matrix_note: str) -> Iterator[Part]:
     """What a tournament of runs' checkpoints adds."""
     runs = [
@@ -145,15 +147,15 @@ def _over_training(result: Standings, matrix_note: str) -> Iterator[Part]:
         note += f" Only the first {len(drawn)} of {len(runs)} runs are drawn." if drawn != runs else ""
         yield Part("Rating over training", note, chart(charts.rating_curves, drawn, levels))
     if len(runs) > 1:
-        picture = chart(charts.win_matrix, *result.cross_play(), 1 / result.players)
+        picture = chart(charts.win_matrix, *result.cross_play(), _equal_share(result))
         yield Part("Cross-play", f"The last policy of each run. {matrix_note}", picture)
 
 
 def _sweep(path: Path, sweep: SweepFolder) -> Section:
     result = sweep.result
-    measure = f"win rate against {result.opponent}"
+    measure = f"{figure_name(result.reward)} against {result.opponent}"
     ranked = [
-        (f"{rank}. {label(point.values)}", point.win_rate, point.low, point.high)
+        (f"{rank}. {label(point.values)}", *point.headline(result.reward))
         for rank, point in enumerate(result.ranking[:MOST_RANKED], 1)
         if point.win_rate is not None
     ]
@@ -215,8 +217,9 @@ def _training(groups: Sequence[Group], is_sweep: bool) -> Iterator[Part]:
 
 
 def _final_evaluations(named: Sequence[tuple[str, TrainingRun]]) -> Part:
+    measures = sorted({figure_name(each.reward) for _, run in named for each in run.finals})
     rows = [
-        [name, each.opponent, f"{each.games:,}", f"{each.win_rate:.3f}", f"{each.low:.3f} to {each.high:.3f}"]
+        [name, each.opponent, f"{each.games:,}", *with_interval(*each.figures, each.reward)]
         for name, run in named
         for each in run.finals
     ]
@@ -224,7 +227,13 @@ def _final_evaluations(named: Sequence[tuple[str, TrainingRun]]) -> Part:
     if missing := sum(not run.finals for _, run in named):
         which = "This run" if len(named) == 1 else f"{missing:,} of the {len(named):,} runs"
         note += f" {which} stored none, being unfinished or older; frog eval measures a run at any time."
-    headings = ["run", "against", "games", "win rate", "95% interval"]
+    headings = [
+        "run",
+        "against",
+        "games",
+        " or, with a sign, ".join(measures[::-1]) or "win rate",
+        "95% interval",
+    ]
     return Part("Final evaluation", note.strip(), None, headings, rows, folded=len(rows) > MOST_UNFOLDED)
 
 
@@ -236,15 +245,20 @@ def _curves(groups: Sequence[Group], every: Sequence[TrainingRun]) -> Iterator[P
     names = dict.fromkeys(name for _, runs in drawn for lines in runs for line in lines for name in line)
     note = "A line is the mean over seeds, and its band spans lowest to highest."
     note += f" Only the first {len(drawn)} of {len(measured):,} are drawn." if drawn != measured else ""
-    if "win_rate" in names:
+    # Runs that play for different things have only their win rates in common.
+    has_returns = all(any("mean_return" in line for line in lines) for _, runs in drawn for lines in runs)
+    metric = "mean_return" if has_returns and "mean_return" in names else "win_rate"
+    if metric in names:
         baselines = {_text(run.settings.get("baseline", "the baseline")) for run in every}
-        measure = f"win rate against {baselines.pop() if len(baselines) == 1 else 'the baseline'}"
+        measure = (
+            f"{metric.replace('_', ' ')} against {baselines.pop() if len(baselines) == 1 else 'the baseline'}"
+        )
         games = {_text(run.settings.get("baseline_games", MISSING_BASELINE_GAMES)) for run in every}
         how = f"Quick checks during training, of {' or '.join(sorted(games))} games each, so they are noisy."
-        yield Part("Learning curves", f"{how} {note}", chart(charts.learning_curves, drawn, measure))
+        yield Part("Learning curves", f"{how} {note}", chart(charts.learning_curves, drawn, metric, measure))
     else:
         yield Part("Learning curves", "No win rate has been measured during training.")
-    if others := [name for name in names if name not in _NOT_CURVES][:MOST_METRICS]:
+    if others := [name for name in names if name not in (*_NOT_CURVES, metric)][:MOST_METRICS]:
         picture = chart(charts.other_curves, drawn, others)
         yield Part("Other metrics", f"By steps. {note}", picture, folded="win_rate" in names)
 

@@ -20,6 +20,7 @@ from frog_train.runs.metrics import read_metrics
 from frog_train.runs.recipe import FORMAT_VERSION
 from frog_train.sweeps import results
 from frog_train.sweeps.results import PointResult, SweepResult, read_score
+from frog_train.system.stored import Figures
 from frog_train.system.user_text import read_toml
 
 _MARKERS = (standings.FILE_NAME, results.FILE_NAME, run_folder.SETTINGS)
@@ -30,9 +31,8 @@ class Final(NamedTuple):
 
     opponent: str
     games: int
-    win_rate: float
-    low: float
-    high: float
+    reward: str
+    figures: Figures
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,10 @@ def _read_sweep(path: Path, problems: list[str]) -> SweepFolder:
         if (path.parent / each.folder / run_folder.SETTINGS).is_file():
             with _noting(problems):
                 # The very figures that the ranking is made of.
-                figures: Any = (each.win_rate, each.low, each.high)
-                finals = [] if None in figures else [Final(result.opponent, result.games, *figures)]
+                figures = each.headline(result.reward)
+                finals = (
+                    [] if None in figures else [Final(result.opponent, result.games, result.reward, figures)]
+                )
                 runs[each.folder] = replace(_read_run(path.parent / each.folder), finals=finals)
     # The intervals stored in version 1 leave out the luck of the deals that its runs shared.
     ranking = [PointResult.of(point.values, point.runs) for point in result.ranking]
@@ -134,10 +136,14 @@ def _read_run(folder: Path) -> TrainingRun:
 
 
 def _read_finals(folder: Path) -> list[Final]:
-    found: dict[str, Any] = dict(run_folder.read_results(folder))
-    if score := read_score(folder):
-        found.setdefault(score.opponent, score)
-    return [Final(name, each.games, each.win_rate, each.low, each.high) for name, each in found.items()]
+    results = run_folder.read_results(folder)
+    found = [
+        Final(name, each.games, each.reward, each.headline(each.reward)) for name, each in results.items()
+    ]
+    if (score := read_score(folder)) and score.opponent not in results:
+        reward = "win" if score.mean_return is None else "payoff"
+        found.append(Final(score.opponent, score.games, reward, score.headline(reward)))
+    return found
 
 
 def grouped(runs: Sequence[TrainingRun], names: Sequence[str] | None = None) -> list[list[TrainingRun]]:

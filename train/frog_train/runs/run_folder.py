@@ -17,7 +17,7 @@ from frog_envs.files import write_atomically
 from frog_envs.validation import Real, Settings, Whole, validated
 from frog_train.runs import old_formats
 from frog_train.runs.recipe import Recipe, read_recipe
-from frog_train.system.stored import Rate, Stored
+from frog_train.system.stored import Rate, Reward, Stored, WithReturns
 
 SETTINGS = "settings.toml"
 STATE = "state.safetensors"
@@ -41,7 +41,7 @@ class SavedState:
     arrays: dict[str, Array]
 
 
-class Result(Settings):
+class Result(WithReturns):
     """One final evaluation. It keeps the evaluation's other fields too."""
 
     model_config = ConfigDict(extra="allow")
@@ -50,6 +50,7 @@ class Result(Settings):
     win_rate: Rate
     low: Rate
     high: Rate
+    reward: Reward = "win"
 
 
 class Results(Stored):

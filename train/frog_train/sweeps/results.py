@@ -2,22 +2,23 @@
 
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 
 from pydantic import Field
 
 from frog_envs import FrogError
-from frog_envs.validation import Settings, Whole
+from frog_envs.validation import Whole
 from frog_train.measure.intervals import margin_across_runs
 from frog_train.runs.run_folder import policy_digest
 from frog_train.sweeps.plan import label
-from frog_train.system.stored import Rate, Stored
+from frog_train.system.stored import RETURN_FIGURES, WIN_FIGURES, Figures, Rate, Reward, Stored, WithReturns
+from frog_train.system.wording import figure_name, with_interval
 
 FILE_NAME = "sweep.json"
 SCORE_FILE = "evaluation.json"
 
 
-class Score(Stored):
+class Score(WithReturns, Stored):
     """A finished run's evaluation. It holds only for the policy, opponent and games that it names."""
 
     FORMAT: ClassVar[str] = "frog-sweep-evaluation"
@@ -41,7 +42,7 @@ def read_score(folder: Path) -> Score | None:
         return None
 
 
-class RunResult(Settings):
+class RunResult(WithReturns):
     folder: Annotated[str, Field(pattern=r"^\w[\w-]*$")]  # within the sweep's
     seed: Whole
     status: Literal["finished", "unfinished", "failed"]
@@ -52,7 +53,7 @@ class RunResult(Settings):
     error: str | None = None
 
 
-class PointResult(Settings):
+class PointResult(WithReturns):
     values: dict[str, Any]
     win_rate: Rate | None  # the mean over the finished runs
     low: Rate | None
@@ -61,17 +62,16 @@ class PointResult(Settings):
 
     @classmethod
     def of(cls, values: dict[str, Any], runs: list[RunResult]) -> Self:
-        """With the runs' mean win rate, and a 95% interval for it, which takes two finished runs."""
-        rates = [run.win_rate for run in runs if run.win_rate is not None]
-        margins = [(run.high - run.low) / 2 for run in runs if run.low is not None and run.high is not None]
-        if len(margins) < 2 or len(rates) < 2:
-            return cls(
-                values=values, win_rate=fmean(rates) if rates else None, low=None, high=None, runs=runs
-            )
-        deal_seeds = [run.deal_seed for run in runs if run.win_rate is not None]
-        mean, margin = fmean(rates), margin_across_runs(rates, fmean(margins), deal_seeds)
+        """With the means of the runs' figures, and 95% intervals for them, which take two finished runs."""
+        rate, low, high = _across(runs, "win")
+        returns: dict[str, Any] = dict(zip(RETURN_FIGURES, _across(runs, "payoff"), strict=True))
         return cls(
-            values=values, win_rate=mean, low=max(mean - margin, 0), high=min(mean + margin, 1), runs=runs
+            values=values,
+            win_rate=rate,
+            low=low and max(low, 0),
+            high=high and min(high, 1),
+            runs=runs,
+            **returns,
         )
 
     @property
@@ -82,17 +82,20 @@ class PointResult(Settings):
 class SweepResult(Stored):
     FORMAT: ClassVar[str] = "frog-sweep"
     VERSION: ClassVar[int] = 2
+    LATER: ClassVar[tuple[str, ...]] = ("reward",)
 
     game: str  # with its version, as in "my_game_v1", unless that is 0
     opponent: str
     games: Whole
     ranking: list[PointResult]  # best first
+    reward: Reward = "win"  # by which it is ranked
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each run, as `--csv` writes them. The `mean_` figures are those of all its seeds."""
+        names = WIN_FIGURES if self.reward == "win" else (*RETURN_FIGURES, *WIN_FIGURES)
         return [
             {"rank": None if point.win_rate is None else rank, **point.values, "opponent": self.opponent}
-            | {f"mean_{name}": getattr(point, name) for name in ("win_rate", "low", "high")}
+            | {f"mean_{name}": getattr(point, name) for name in names}
             | run.model_dump(exclude={"deal_seed"})
             for rank, point in enumerate(self.ranking, 1)
             for run in point.runs
@@ -105,11 +108,19 @@ def ranking_table(result: SweepResult) -> tuple[list[str], list[list[str]]]:
         [
             "-" if point.win_rate is None else str(rank),
             label(point.values),
-            "-" if point.win_rate is None else f"{point.win_rate:.3f}",
-            "-" if point.low is None or point.high is None else f"{point.low:.3f} to {point.high:.3f}",
+            *with_interval(*point.headline(result.reward), result.reward),
             f"{point.finished} of {len(point.runs)}",
             point.runs[0].folder.partition("-")[0] + "-seed*",
         ]
         for rank, point in enumerate(result.ranking, 1)
     ]
-    return ["", "settings", "win rate", "95% interval", "seeds", "folders"], rows
+    return ["", "settings", figure_name(result.reward), "95% interval", "seeds", "folders"], rows
+
+
+def _across(runs: list[RunResult], reward: str) -> Figures:
+    known = [(run.deal_seed, *each) for run in runs if None not in (each := run.headline(reward))]
+    if len(known) < 2:
+        return known[0][1] if known else None, None, None
+    deal_seeds, figures, lows, highs = zip(*cast(Any, known), strict=True)
+    mean, margin = fmean(figures), margin_across_runs(figures, (fmean(highs) - fmean(lows)) / 2, deal_seeds)
+    return mean, mean - margin, mean + margin

@@ -1,10 +1,13 @@
 """Keeps a sweep's folder: sends its unfinished runs to workers, and stores what comes back."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from frog_envs import FrogError
+from frog_envs.rewards import reward_kind
 from frog_train.measure.figures import Evaluation
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import Recipe
@@ -20,6 +23,7 @@ from frog_train.sweeps.results import (
 )
 from frog_train.sweeps.task import Note, Task, train_and_evaluate
 from frog_train.system.files import is_vacant, sole_use
+from frog_train.system.stored import RETURN_FIGURES, WIN_FIGURES, returns_of
 from frog_train.workers.parcels import code_for, read_folder, write_folder
 from frog_train.workers.pool import Workers, spread
 
@@ -130,6 +134,7 @@ class Sweep:
             win_rate=result.win_rate,
             low=result.low,
             high=result.high,
+            **returns_of(result),
         )
         score.write(folder / SCORE_FILE)
 
@@ -138,11 +143,19 @@ class Sweep:
 
     def result(self) -> SweepResult:
         settings, points = self.plan.settings, map(self._point_result, self.plan.points)
+        rewards = {reward_kind(each.recipe.game, each.recipe.train.reward) for each in self.plan.points}
+        reward: Any = rewards.pop() if len(rewards) == 1 else "win"  # which every run has a figure for
+
+        def place(point: PointResult) -> float:
+            mean = point.headline(reward)[0]
+            return math.inf if mean is None else -mean
+
         return SweepResult(
             game=self.plan.points[0].recipe.game.id.removesuffix("_v0"),
             opponent=settings.opponent,
             games=settings.games,
-            ranking=sorted(points, key=lambda point: 1 if point.win_rate is None else -point.win_rate),
+            ranking=sorted(points, key=place),
+            reward=reward,
         )
 
     def _point_result(self, point: Point) -> PointResult:
@@ -151,7 +164,7 @@ class Sweep:
 
     def run_result(self, run: SweepRun) -> RunResult:
         if score := self.scores.get(run.name):
-            figures = score.model_dump(include={"deal_seed", "win_rate", "low", "high"})
+            figures = score.model_dump(include={"deal_seed", *WIN_FIGURES, *RETURN_FIGURES})
             return RunResult(folder=run.name, seed=run.seed, status="finished", **figures)
         error = self.errors.get(run.name)
         return RunResult(

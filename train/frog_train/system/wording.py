@@ -16,3 +16,9 @@ def with_interval(mean: float | None, low: float | None, high: float | None, rew
     """Two cells of a table: a figure and its interval, with a dash for what is missing."""
     interval = "-" if low is None or high is None else f"{figure(low, reward)} to {figure(high, reward)}"
     return ["-" if mean is None else figure(mean, reward), interval]
+
+
+def rating_cells(rating: float, low: float, high: float, reward: str) -> list[str]:
+    if reward == "win":
+        return [str(round(rating)), f"{round(low)} to {round(high)}"]
+    return with_interval(rating, low, high, reward)

@@ -1,0 +1,76 @@
+"""Every command serves payoffs of any sum, one player, partners, many seats and secret moves."""
+
+import io
+import json
+import sys
+
+import pytest
+
+from commons_game import commons
+from frog_train.runs.metrics import read_metrics
+from training_support import SMALL, recipe_file
+
+# The rules; then what a seat gets among random players, and among copies of the best selfish play.
+GAMES = {
+    "alone": ({"players": 1}, 0, 0.5),
+    "with rent": ({"players": 2, "rent": 5.0}, -4, -3),
+    "partners": ({"players": 2, "shared": True}, 1, 2),
+    "seven": ({"players": 7}, 6, None),
+    "eight": ({"players": 8}, 7, None),
+}
+
+
+class Generous:
+    def act_history(self, history):
+        assert set(history[1:]) <= {"give ?"}
+        return "give 2" if history[0] == "sun" else "give 0"
+
+
+@pytest.fixture
+def ask(quick_frog, monkeypatch):
+    """Runs a command that must succeed, and gives what it printed."""
+    monkeypatch.setattr("frog_agents.luck.fitting.EFFORT", 0.002)
+
+    def run(*words):
+        status, out, err = quick_frog(*words)
+        assert status == 0, err
+        return json.loads(out) if "--json" in words else out
+
+    return run
+
+
+@pytest.mark.parametrize(("rules", "at_random", "at_best"), GAMES.values(), ids=GAMES)
+def test_the_commands_serve_the_game(ask, quick_frog, tmp_path, monkeypatch, rules, at_random, at_best):
+    players, generous = commons(**rules).players, f"python:{__name__}:Generous"
+    game = ["commons", *(f"--rule={name}={json.dumps(value)}" for name, value in rules.items())]
+
+    result = ask("eval", *game, "random", "--games", 1300, "--json")
+    assert result["reward"] == "payoff" and len(result["return_by_seat"]) == players
+    assert result["mean_return"] == pytest.approx(at_random, abs=result["return_high"] - result["return_low"])
+    out = ask("eval", *game, generous, "--games", 40, "--record", "games.jsonl")
+    assert "mean return" in out and "equal share" not in out
+    assert "Figures are payoffs" in ask("review", "games.jsonl")
+    assert ("played give ?" in ask("replay", "games.jsonl", "--seat", 0)) == (players > 1)
+
+    recipe = recipe_file(tmp_path, "commons", rules, **SMALL | {"steps": 12_000, "learning_rate": 0.03})
+    against = ask("train", "--config", recipe, "--evaluations", 1, "--out", "run", "--json")["against"]
+    assert against["random"]["return_low"] > at_random
+    assert read_metrics(tmp_path / "run")[-1]["mean_return"] > at_random - players
+    if at_best is not None:
+        assert against.get("itself", against["random"])["mean_return"] == pytest.approx(at_best, abs=0.25)
+
+    for searcher in ("ismcts:200", "search:50:run"):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"hint\ngive 2\n")))
+        assert "Payoffs: " in ask("play", *game, *[searcher] * (players > 1), "--seed", 0)
+        if players < 3:
+            result = ask("eval", *game, searcher, "--games", 100, "--json")
+            assert result["mean_return"] > at_random + 0.2
+
+    attack = ["exploit", *game, "run", "--steps", 2048, "--games", 60, "--search-games", 8, "--threads", 1]
+    if players == 1:
+        assert "cannot be rated" in quick_frog("tournament", *game, "run")[2]
+        assert "nobody can play against" in quick_frog(*attack)[2]
+        assert "no seat for an opponent" in quick_frog("eval", *game, "run", "run")[2]
+    elif players == 2:
+        assert "A copy of the agent gets" in ask(*attack)
+    assert "for games with scores" in quick_frog("eval", *game, "run", "--reward", "margin")[2]
