@@ -80,7 +80,7 @@ def test_a_tournament_rates_by_payoff_and_not_by_wins(frog, tmp_path, monkeypatc
     monkeypatch.setattr("frog_train.measure.round_robin._Task.can_travel", False)
     agents = {"wise": Gives(2, 0), "mean": Gives(0, 0)}
     result = frog_train.tournament(commons(), agents, 600, out=tmp_path)
-    assert result.win_matrix[1][0] > 0.7 and [each.agent for each in result.ratings][0] == "wise"
+    assert result.win_matrix[1][0] > 0.7 and result.ratings[0].agent == "wise"
     expected = [[2, 0.5, 1.5], [1.5, 0, 1], [1.5, 0, 1]]
     assert result.return_matrix == pytest.approx(np.array(expected), abs=0.2)
     assert result.ratings[0].low < 0.5 < result.ratings[0].high

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import frog_agents
 from frog_agents import AgentError
 from frog_agents.core.agent import AgentLike
