@@ -1,7 +1,6 @@
 """Carries a user's own game, networks and agent factories to workers, which may never have seen them."""
 
 import contextlib
-import importlib
 import importlib.machinery
 import io
 import pickle
@@ -11,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import cloudpickle
@@ -162,9 +162,5 @@ class _Pickler(cloudpickle.Pickler):
         if is_jitted(value) and (module := value.py_func.__module__) not in _SCRIPTS:
             name = value.py_func.__name__
             if getattr(sys.modules.get(module), name, None) is value:
-                return _imported, (module, name)
+                return resolve_name, (f"{module}:{name}",)
         return super().reducer_override(value)
-
-
-def _imported(module: str, name: str) -> Any:
-    return getattr(importlib.import_module(module), name)
