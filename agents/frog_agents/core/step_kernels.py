@@ -39,12 +39,6 @@ def draw(setups: Array, positions: Array, generators: Array, rows: Array, outcom
 
 
 @compiled
-def view(setups: Array, positions: Array, seats: Array, observations: Array, masks: Array) -> None:
-    for row in range(positions.size):
-        kernels.write_view(setups[0], positions[row], seats[row], observations[row], masks[row])
-
-
-@compiled
 def tally(setups: Array, positions: Array, scores: Array, merits: Array) -> None:
     for row in range(positions.size):
         for seat in range(setups[0].players):

@@ -69,7 +69,8 @@ def views(game: Game, positions: Array, seats: ArrayLike) -> tuple[Array, Array]
     observations = np.empty((len(positions), game.observation_size), np.float32)
     masks = np.empty((len(positions), game.num_actions), np.int8)
     each = np.full(len(positions), seats, np.int64)
-    _kernels(game).view(game.engine.setups, positions, each, observations, masks)
+    observe = game.engine.specialise("frog_envs.engine.batch_kernels").observe
+    observe(game.engine.setups, positions, np.arange(len(positions)), each, observations, masks)
     return observations, masks
 
 
