@@ -144,9 +144,9 @@ class PolicyReader:
                 earlier, sequence = waiting.pop()
                 counts[sequence] += 1
                 for index in tree.following(np.array([sequence]))[0].tolist():
-                    twin, state = _copied(earlier), tree.state(index)
-                    place = tree.sets.move_names(index).index(state.move_name(twin.choose(state)))
-                    waiting.append((twin, tree.form.firsts.item(index) + place))
+                    branch, state = _copied(earlier), tree.state(index)
+                    place = tree.sets.move_names(index).index(state.move_name(branch.choose(state)))
+                    waiting.append((branch, tree.form.firsts.item(index) + place))
         return counts
 
 

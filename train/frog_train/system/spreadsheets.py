@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from frog_envs import FrogError
+from frog_envs.errors import trying_to
 from frog_envs.files import require_writable, write_atomically
 
 # Where a formula could begin. In many countries a spreadsheet also starts a cell at a semicolon.
@@ -20,10 +21,8 @@ def require_csv_place(path: Path) -> None:
     """For before the work, so that a slip in the name costs neither the result nor another file."""
     if path.is_dir() or (path.exists() and path.suffix.lower() != ".csv"):
         raise FrogError(f"{path} already exists and is not a .csv file; name another")
-    try:
+    with trying_to(f"write {path}"):
         require_writable(next(folder for folder in path.absolute().parents if folder.exists()))
-    except OSError as error:
-        raise FrogError(f"cannot write {path}: {error.strerror}") from None
 
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
