@@ -28,8 +28,8 @@ def read_whole(path: Path, limit: int) -> bytes:
     return content
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A crash or a full disk leaves the old content or the new, never a mixture."""
+def write_atomically(path: Path, content: bytes, wait_for_disk: bool = True) -> None:
+    """A crash or a full disk leaves the old content or the new. So does a power cut, if it waits."""
     for pause in (*RETRY_PAUSES, None):
         try:
             if path.is_symlink():  # safer would overwrite what it points to, such as another run's policy
@@ -37,7 +37,8 @@ def write_atomically(path: Path, content: bytes) -> None:
             with safer.open(path, "wb", temp_file=_partial_in(path.parent)) as file:
                 file.write(content)
                 file.flush()
-                os.fsync(file.fileno())  # type: ignore[attr-defined]
+                if wait_for_disk:
+                    os.fsync(file.fileno())  # type: ignore[attr-defined]
             return
         except OSError as error:
             # Windows refuses the renaming for as long as a reader, or a virus scanner, has either file open.

@@ -61,7 +61,7 @@ class CodeCache(NullCache):
             return
         file, payload = self._file(sig, cres.target_context), dumps(self._compiler.pack(cres))
         with contextlib.suppress(FrogError):
-            write_atomically(file, hashlib.sha256(payload).digest() + payload)
+            write_atomically(file, hashlib.sha256(payload).digest() + payload, wait_for_disk=False)
 
     def _file(self, signature: Any, target_context: Any) -> Path:
         settings = {name: getattr(numba_config, name) for name in CODE_SETTINGS if name in vars(numba_config)}

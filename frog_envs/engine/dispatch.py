@@ -1,8 +1,5 @@
 """A compiled function: it finds the code for each call, in memory, in the cache or by compiling."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -16,8 +13,8 @@ from frog_envs.engine.cache import CodeCache, cache_is_writable
 from frog_envs.engine.compile_errors import explaining_failures, noting_failures
 from frog_envs.engine.fingerprint import callees
 from frog_envs.engine.linking import EntryCompiler, PartCompiler
+from frog_envs.engine.shortcuts import less_upkeep
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _Dispatcher: Any = CPUDispatcher  # whose type stubs lack most of it
 
 
@@ -30,7 +27,7 @@ class _Cached(_Dispatcher):
         self._compile_anew, self._compiler.compile = self._compiler.compile, self._compile
 
     def _compile(self, args: Any, return_type: Any) -> Any:
-        with noting_failures(self.py_func), _collecting_rarely():
+        with noting_failures(self.py_func), less_upkeep():
             return self._compile_anew(args, return_type)
 
 
@@ -64,6 +61,8 @@ class CompiledFunction(_Cached):
         try:
             self.parts.compile(kinds)
         except NumbaError:  # it may need a constant, as to index a mixed tuple
+            if kinds == tuple(given):
+                raise
             self.parts.compile(kinds := tuple(given))
         signatures = [self.parts.overloads[kinds].signature]
         return typing.make_concrete_template(self.__name__, self.__name__, signatures), parameters, given, {}
@@ -102,14 +101,3 @@ def _without_constants(kind: Any) -> Any:
     if type(kind) in (types.Tuple, types.UniTuple):
         return types.BaseTuple.from_types([_without_constants(each) for each in kind])
     return kind
-
-
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Numba makes millions of objects. At the usual rate, collecting them takes an eighth of its time."""
-    before = gc.get_threshold()
-    gc.set_threshold(before[0] and max(before[0], _OBJECTS_BETWEEN_COLLECTIONS), *before[1:])
-    try:
-        yield
-    finally:
-        gc.set_threshold(*before)

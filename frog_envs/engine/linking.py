@@ -4,35 +4,15 @@ Such a function is an *entry*. One that compiled code calls is a *part*: it stay
 for Python, and is optimised within each entry that uses it.
 """
 
-from types import BuiltinFunctionType
-from typing import Any, ClassVar
+from typing import Any
 
 from llvmlite import binding
-from numba import types
 from numba.core.codegen import JITCodeLibrary, RuntimeLinker
-from numba.core.compiler import Compiler, CompileResult, compile_result
+from numba.core.compiler import CompileResult, compile_result
 from numba.core.runtime import rtsys
 
 from frog_envs.engine import progress
-
-
-class _RememberingTypes:
-    """Numba's typing context. That tries dozens of rules for each `+`, however often it has met the types."""
-
-    _known: ClassVar[dict[Any, Any]] = {}
-
-    def __init__(self, context: Any) -> None:
-        self._context = context
-
-    def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
-        if kws or not isinstance(function, types.Function | BuiltinFunctionType):
-            return self._context.resolve_function_type(function, args, kws)
-        if (key := (function, *args)) not in self._known:
-            self._known[key] = self._context.resolve_function_type(function, args, kws)
-        return self._known[key]
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._context, name)
+from frog_envs.engine.shortcuts import QuickCompiler
 
 
 class _Entry(JITCodeLibrary):
@@ -42,7 +22,7 @@ class _Entry(JITCodeLibrary):
         progress.report("making machine code", progress.OPTIMISED)
 
 
-class EntryCompiler(Compiler):
+class EntryCompiler(QuickCompiler):
     def compile_extra(self, func: Any) -> Any:
         self.state.library = _Entry(self.state.targetctx.codegen(), func.__qualname__)
         self.state.library.enable_object_caching()
@@ -87,10 +67,9 @@ class _Part(JITCodeLibrary):
         self._finalized = True
 
 
-class PartCompiler(Compiler):
+class PartCompiler(QuickCompiler):
     def compile_extra(self, func: Any) -> Any:
         state = self.state
-        state.typingctx = _RememberingTypes(state.typingctx)
         state.flags.no_compile = state.flags.no_cpython_wrapper = True
         state.library = library = _Part(state.targetctx.codegen(), func.__qualname__)
         # The order of a sum that may be reordered must not depend on who calls it.

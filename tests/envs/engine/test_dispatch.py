@@ -7,7 +7,8 @@ import cloudpickle
 import numba
 import numpy as np
 import pytest
-from numba.core import event
+from llvmlite.binding import ffi
+from numba.core import errors, event
 
 from frog_envs.engine.compile_errors import CompileError
 
@@ -57,6 +58,22 @@ def test_keywords_defaults_and_constants_that_choose_a_type_are_passed(load_toy)
             return chosen((1, 0.5), 1) + chosen((1, 0.5), times=10, index=0)
     """)
     assert toy.caller() == 11.5
+
+
+def test_closures_and_fields_chosen_by_name_still_compile(load_toy):
+    toy = load_toy("""
+        @compiled
+        def field(struct, name):
+            return struct[name]
+
+        @compiled
+        def caller(structs):
+            def more(number):
+                return number + field(structs[0], "second")
+
+            return more(field(structs[0], "first"))
+    """)
+    assert toy.caller(np.array([(1, 2)], [("first", np.int64), ("second", np.int8)])) == 3
 
 
 def test_a_part_can_print_and_raise_even_from_the_cache(load_toy, capsys):
@@ -132,8 +149,11 @@ def test_a_copy_in_a_worker_uses_the_cache(load_toy):
     assert compiled_by(pickle.loads(content), 2) == (4, [])
 
 
-def test_a_failure_names_the_part_and_leaves_the_collector_as_it_was(load_toy):
-    before = gc.get_threshold()
+def test_a_failure_names_the_part_and_leaves_python_and_numba_as_they_were(load_toy):
+    def settings():
+        return gc.get_threshold(), errors.termcolor(), list(ffi.lib._lock._cblist)
+
+    before = settings()
     toy = load_toy("""
         @compiled
         def wrong(number):
@@ -145,4 +165,4 @@ def test_a_failure_names_the_part_and_leaves_the_collector_as_it_was(load_toy):
     """)
     with pytest.raises(CompileError, match=r"kernels.py, line 15 does not compile.*length"):
         toy.caller()
-    assert gc.get_threshold() == before
+    assert settings() == before
