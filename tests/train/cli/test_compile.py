@@ -5,6 +5,7 @@ from numba.core import event
 
 import frog_envs
 from envs_support import run_python
+from frog_agents.inference.compiled import CompiledNetwork
 from frog_train.cli import second_core
 
 # In a new process every function that runs is looked for in the cache once, whether it is there or not.
@@ -85,29 +86,32 @@ def test_a_mistake_is_named_before_any_work(frog, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("cores", "is_used", "is_writable", "compiles", "helpers"),
+    ("cores", "rules", "is_writable", "compiles", "workers"),
     [
-        (2, True, True, 2, 1),
-        (1, True, True, 1, 0),
-        (2, False, True, 1, 0),
-        (2, True, False, 1, 0),
-        (2, True, True, 0, 0),
+        (2, {}, True, 2, 1),
+        (1, {}, True, 1, 0),
+        (2, {"bonus": 1}, True, 1, 0),  # which has no pretrained network
+        (2, {}, False, 1, 0),
+        (2, {}, True, 0, 0),
     ],
 )
-def test_a_second_core_helps_only_where_it_can(monkeypatch, cores, is_used, is_writable, compiles, helpers):
-    game, tasks = frog_envs.load("mosquito_race"), []
+def test_a_second_core_helps_only_where_it_can(monkeypatch, cores, rules, is_writable, compiles, workers):
+    game, sent = frog_envs.load("mosquito_race", **rules), []
     monkeypatch.setattr(second_core, "thread_count", lambda _: cores)
     monkeypatch.setattr(second_core, "cache_is_writable", lambda: is_writable)
-    monkeypatch.setattr(second_core, "spread", lambda _, function, games, on_note: map(tasks.append, games))
-    with second_core.network_on_second_core(game, is_used):
+    monkeypatch.setattr(second_core, "spread", lambda _, function, tasks, on_note: map(sent.append, tasks))
+
+    def here(game):
         for _ in range(compiles):
             with event.trigger_event("numba:compile"):
                 pass
-    assert tasks == [game] * helpers
+
+    second_core.warm_up_on_two_cores(game, here, print)
+    assert sent == [(print, game)] * workers
 
 
-def test_the_helper_reaches_the_networks_kernel(monkeypatch):
+def test_the_warm_up_reaches_the_networks_kernel(monkeypatch):
     calls = []
-    monkeypatch.setattr("frog_agents.games.flip_over_frog.inference.evaluate", lambda *_: calls.append(1))
-    second_core._compile_network(frog_envs.load("flip_over_frog"))
+    monkeypatch.setattr(CompiledNetwork, "_entry", property(lambda _: lambda *_: calls.append(1)))
+    second_core.warm_up_network(frog_envs.load("flip_over_frog"))
     assert calls == [1]

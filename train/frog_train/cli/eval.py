@@ -10,7 +10,7 @@ from frog_envs import FrogError, Game
 from frog_train.cli import flags
 from frog_train.cli.display import print_evaluations, print_table, progress_bar, say
 from frog_train.cli.recording import add_record, recording
-from frog_train.cli.second_core import network_on_second_core
+from frog_train.cli.second_core import warm_up_network, warm_up_on_two_cores, warm_up_play
 from frog_train.measure.evaluation import DEFAULT_GAMES, Evaluator, MatchSettings, roughly
 from frog_train.measure.figures import Evaluation
 from frog_train.measure.matches import MAX_GAMES
@@ -54,8 +54,9 @@ def run(args: argparse.Namespace) -> None:
     settings = MatchSettings(
         args.games, args.seed or 0, args.adjust_luck, args.precision, args.unpaired, args.reward
     )
-    with network_on_second_core(game, any(AgentSpec.parse(name).is_shipped for name in names)):
-        evaluator = Evaluator(game, names, settings)  # any mistake shows before the record's file is touched
+    if any(spec.is_shipped for spec in list(map(AgentSpec.parse, names))):
+        warm_up_on_two_cores(game, here=warm_up_network, in_worker=warm_up_play)
+    evaluator = Evaluator(game, names, settings)  # any mistake shows before the record's file is touched
 
     def on_forecast(games: int) -> None:
         say(f"A precision of {args.precision:g} takes {roughly(games)}.", sys.stderr)

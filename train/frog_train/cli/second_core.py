@@ -1,8 +1,8 @@
-"""At a first run, a second core compiles the network's kernel, the largest, while this one does the rest."""
+"""At a first run, one core compiles the network's kernel, the largest, while another compiles the game."""
 
 import contextlib
 import io
-from collections.abc import Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
@@ -10,29 +10,63 @@ import numpy as np
 from numba.core import event
 
 import frog_agents
-from frog_envs import Batch, FrogError, Game
+from frog_agents.core.sampling import sample
+from frog_envs import FrogError, Game
 from frog_envs.engine import progress
 from frog_envs.engine.cache import cache_is_writable
 from frog_envs.engine.threads import thread_count
 from frog_play.opponents import has_pretrained
 from frog_train.cli.display import progress_bar
+from frog_train.measure.evaluation import evaluate
 from frog_train.workers import child
 from frog_train.workers.pool import open_workers, spread
 
+WarmUp = Callable[[Game], None]
 
-class _Helper(event.Listener):
-    """Starts a worker when this process first has to compile. The two meet only in the cache."""
 
-    def __init__(self, game: Game, stack: contextlib.ExitStack) -> None:
-        self._game, self._stack = game, stack
+def warm_up_network(game: Game) -> None:
+    # A real observation would need the rules compiled. The kernel refuses this one, once it is compiled.
+    blank, mask = np.zeros((1, game.observation_size), np.float32), np.ones((1, game.num_actions), np.int8)
+    with contextlib.suppress(FrogError):
+        frog_agents.load("pretrained", game).act_batch(blank, mask)
+
+
+def warm_up_play(game: Game, agent: str = "random") -> None:
+    evaluate(game, agent, "random", games=game.players)
+    sample(np.ones((1, 1), np.float32), np.ones((1, 1), np.int8), np.random.default_rng(0))
+
+
+def warm_up_on_two_cores(game: Game, here: WarmUp, in_worker: WarmUp) -> None:
+    """Run `here`, and if that has to compile, `in_worker` beside it. The two meet only in the cache.
+
+    The worker starts a second or two later, so give it the shorter job.
+    """
+    if thread_count(None) < 2 or not has_pretrained(game):
+        return
+    with contextlib.ExitStack() as stack:
+        starter = _WorkerStarter(game, in_worker, stack)
+        with event.install_listener("numba:compile", starter):
+            here(game)
+        if starter.job:
+            with progress_bar("compiling", in_logs=False) as show:
+                while wait([starter.job], timeout=0.1).not_done:
+                    if state := starter.state:
+                        show(state.fraction, f"{state.function}: {state.step}")
+
+
+class _WorkerStarter(event.Listener):
+    """Starts the worker when this process first has to compile."""
+
+    def __init__(self, game: Game, warm_up: WarmUp, stack: contextlib.ExitStack) -> None:
+        self._task, self._stack = (warm_up, game), stack
         self.job: Any = None
         self.state: progress.Compilation | None = None
 
     def on_start(self, _: Any) -> None:
-        if self.job is None and cache_is_writable() and has_pretrained(self._game):
+        if self.job is None and cache_is_writable():
             thread = self._stack.enter_context(ThreadPoolExecutor(1))
             workers = self._stack.enter_context(open_workers(1))
-            results = spread(workers, _compile_network, [self._game], on_note=self._note)
+            results = spread(workers, _run_in_worker, [self._task], on_note=self._note)
             self.job = thread.submit(list, results)  # if it fails, this process compiles that too
 
     def on_end(self, _: Any) -> None:
@@ -42,31 +76,7 @@ class _Helper(event.Listener):
         self.state = state
 
 
-@contextlib.contextmanager
-def network_on_second_core(game: Game, is_used: bool) -> Iterator[None]:
-    """Around the start of a command that steps a batch and, if `is_used`, the game's own network."""
-    if not is_used or thread_count(None) < 2:
-        yield
-        return
-    with contextlib.ExitStack() as stack:
-        helper = _Helper(game, stack)
-        with event.install_listener("numba:compile", helper):
-            yield
-        if helper.job:
-            batch = Batch(game, 1, seed=0)
-            batch.step(batch.masks.argmax(axis=1))
-            with progress_bar("compiling", in_logs=False) as show:
-                while wait([helper.job], timeout=0.1).not_done:
-                    if state := helper.state:
-                        show(state.fraction, f"{state.function}: {state.step}")
-
-
-def _compile_network(game: Game) -> None:
-    # A real observation would need the rules compiled. The kernel refuses this one, once it is compiled.
-    blank, mask = np.zeros((1, game.observation_size), np.float32), np.ones((1, game.num_actions), np.int8)
-    with (
-        progress.shown_by(child.tell),
-        contextlib.redirect_stderr(io.StringIO()),
-        contextlib.suppress(FrogError),
-    ):
-        frog_agents.load("pretrained", game).act_batch(blank, mask)
+def _run_in_worker(task: tuple[WarmUp, Game]) -> None:
+    warm_up, game = task
+    with progress.shown_by(child.tell), contextlib.redirect_stderr(io.StringIO()):
+        warm_up(game)

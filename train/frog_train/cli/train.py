@@ -3,10 +3,11 @@
 import argparse
 import json
 
-from frog_envs import Batch, FrogError
+from frog_agents.core.game_agents import OWN, agents_of
+from frog_envs import FrogError, Game
 from frog_train.cli import flags
 from frog_train.cli.display import print_evaluations, progress_bar, report_stop, say, training_bar
-from frog_train.cli.second_core import network_on_second_core
+from frog_train.cli.second_core import warm_up_network, warm_up_on_two_cores, warm_up_play
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.request import requested_recipe
@@ -33,10 +34,9 @@ def run(args: argparse.Namespace) -> int:
         )
     else:
         raise FrogError("name a game, or give --config FILE or --resume DIR")
-    with network_on_second_core(recipe.game, recipe.train.network == "own"), progress_bar("loading torch"):
-        Batch(recipe.game, 1, seed=0)  # first, so that any compiling has begun
-        from frog_train.selfplay import training
-
+    if recipe.train.network == OWN:
+        warm_up_on_two_cores(recipe.game, here=_warm_up, in_worker=warm_up_network)
+    training = _load_training()
     with training_bar(recipe.game, recipe.train.baseline) as on_status:
         if args.resume:
             hardware = flags.settings_from(args, "device", "threads", "processes")
@@ -66,6 +66,17 @@ def _follow() -> int:
 
     training.follow(joining.torchrun_team())
     return 0
+
+
+def _warm_up(game: Game) -> None:
+    warm_up_play(game, agents_of(game).baseline)
+    _load_training()
+
+
+def _load_training() -> Any:
+    with progress_bar("loading torch"):
+        from frog_train.selfplay import training
+    return training
 
 
 def _recipe_to_resume(args: argparse.Namespace) -> Recipe:
