@@ -1,6 +1,6 @@
 """The rows of the speed tables, and the measurements that each needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from results import FIRST
@@ -9,7 +9,13 @@ from workloads import BATCH_SIZE
 GAMES = {"flip_over_frog": "Flip Over Frog", "mosquito_race": "Mosquito Race"}
 DICE = "liars_dice"
 RELEASE = "8dae804"  # the commit of the last release
-ROUNDS, COLD_ROUNDS = 5, 3
+ROUNDS, SLOW_ROUNDS = 5, 3  # the latter for rows that take many seconds
+STARTS = {
+    "env": "`env()`, `reset` and `step`",
+    "eval": "`frog eval`, 20 games of `pretrained`",
+    "train": "`frog train --steps 10000`",
+    "compile": "`frog compile`",
+}
 
 
 class Job(NamedTuple):
@@ -30,7 +36,11 @@ class Row:
     peer: Job | None = None
     figure: str = "rate"
     rounds: int = ROUNDS
-    is_released: bool = True  # whether the release can do this work too
+    release_rounds: int = ROUNDS  # at most; none for work that the release cannot do
+
+    @property
+    def part(self) -> str:
+        return "cold" if self.name == "cold" else "warm"
 
     @property
     def game_title(self) -> str:
@@ -55,30 +65,28 @@ def _rows_of(game: str) -> list[Row]:
         Row("eval", "`frog eval`, `greedy` v `random`", "games/s", Job("evaluation", game)),
         Row("search", "`ismcts:1000`, one core", "simulations/s", Job("search", game),
             "OpenSpiel's C++ MCTS on Connect Four", Job("openspiel_search", "connect_four")),
-        Row("train", "`frog train`, default settings", "steps/s", Job("train", game)),
-        *[Row("train", "`frog train`, without lookahead", "steps/s", Job("train", game, "first"))]
-        * has_changed,
-        Row("startup", "warm `env()`, `reset` and `step`", "seconds", Job("warm", game, "env"),
-            figure="seconds"),
-        Row("startup", "warm `frog train --steps 10000`", "seconds", Job("warm", game, "train"),
-            figure="seconds"),
+        Row("train", "`frog train`, default settings", "steps/s", Job("train", game), rounds=SLOW_ROUNDS),
+        *[Row("train", "`frog train`, without lookahead", "steps/s", Job("train", game, "first"),
+              rounds=SLOW_ROUNDS)] * has_changed,
+        *(Row("startup", f"{STARTS[command]}, from start to exit", "seconds", Job("warm", game, command),
+              figure="seconds", rounds=SLOW_ROUNDS)
+          for command in ["env", *["train"] * has_changed]),
     ]  # fmt: skip
 
 
-def _cold_rows(command: str, title: str, rounds: int = COLD_ROUNDS, is_released: bool = True) -> list[Row]:
-    job, more = Job("cold", "flip_over_frog", command), {"rounds": rounds, "is_released": is_released}
-    return [
-        Row("cold", f"cold {title}", "seconds", job, figure="seconds", **more),
-        Row("cold", "its memory", "MiB", job, figure="mebibytes", **more),
-    ]
+def _cold_rows(command: str, rounds: int, release_rounds: int) -> list[Row]:
+    job = Job("cold", "flip_over_frog", command)
+    time = Row("cold", STARTS[command], "seconds", job, figure="seconds")
+    rows = [time, replace(time, title="its memory", unit="MiB", figure="mebibytes")]
+    return [replace(row, rounds=rounds, release_rounds=release_rounds) for row in rows]
 
 
 ROWS = [
     *(row for game in GAMES for row in _rows_of(game)),
-    *_cold_rows("env", "`env()`, `reset` and `step`"),
-    *_cold_rows("eval", "`frog eval`, 20 games of `pretrained`"),
-    *_cold_rows("train", "`frog train --steps 10000`"),
-    *_cold_rows("compile", "`frog compile` of this game", rounds=1, is_released=False),
+    *_cold_rows("env", ROUNDS, ROUNDS),
+    *_cold_rows("eval", SLOW_ROUNDS, 2),
+    *_cold_rows("train", SLOW_ROUNDS, 2),
+    *_cold_rows("compile", 1, 0),
     Row("dice", "`Batch`, one core, with observations", "steps/s", Job("random_games", DICE),
         "OpenSpiel's C++ game stepped from Python, with observations", Job("openspiel_loop", DICE)),
     Row("dice", "the same", "steps/s", Job("random_games", DICE),

@@ -1,6 +1,7 @@
-"""Measures the games beside their peers and the last release. A full run rewrites docs/speed.md's tables."""
+"""Measures the games beside their peers and the last release. Each part rewrites its tables in the docs."""
 
 import argparse
+import compileall
 import importlib.util
 import json
 import os
@@ -11,11 +12,10 @@ import tomllib
 from pathlib import Path
 
 from rows import RELEASE, ROUNDS, ROWS, Job, Row
-from speed_report import Results, publish, tables
+from speed_report import PUBLISHERS, Results, tables
 
 HERE = Path(__file__).resolve().parent
-PAGE = HERE.parent / "docs" / "speed.md"
-SECONDS = 0.6  # for one measurement
+SECONDS = 0.4  # for one measurement
 
 
 def measure(jobs: list[Job], seconds: float, paths: list[Path], scratch: Path) -> list[dict[str, float]]:
@@ -50,6 +50,7 @@ def last_release(scratch: Path) -> list[Path]:
     folder = scratch / "release"
     folder.mkdir()
     subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    compileall.compile_dir(folder, quiet=2)  # as pip would, or its first start would pay for that
     return [*(folder / part for part in ("", "agents", "play", "train")), *as_plug_in(folder, folder)]
 
 
@@ -58,15 +59,17 @@ def measure_all(rows: list[Row], rounds: int, seconds: float) -> Results:
     results: Results = {}
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        sides = {
-            "ours": ([(row, row.ours) for row in rows], as_plug_in(HERE.parent, scratch / "plug-ins")),
-            "peer": ([(row, row.peer) for row in rows if row.peer], []),
-            "release": ([(row, row.ours) for row in rows if row.is_released], last_release(scratch)),
-        }
+        ours, release = as_plug_in(HERE.parent, scratch / "plug-ins"), last_release(scratch)
         for number in range(1, rounds + 1):
-            for side, (pairs, paths) in sides.items():
-                print(f"round {number}: {side}", file=sys.stderr)
-                wanted = [job for row, job in pairs if number <= row.rounds]
+            due = [row for row in rows if number <= row.rounds]
+            for side, paths, wanted in (
+                ("ours", ours, [row.ours for row in due]),
+                ("peer", [], [row.peer for row in due if row.peer]),
+                ("release", release, [row.ours for row in due if number <= row.release_rounds]),
+            ):
+                if not wanted:
+                    continue
+                print(f"round {number} of {rounds}: {side}", file=sys.stderr)
                 # In the order of the rows' work, so that torch is not yet loaded for the light ones.
                 order = [job.workload for job in wanted]
                 jobs = sorted(dict.fromkeys(wanted), key=lambda job, order=order: order.index(job.workload))
@@ -78,6 +81,9 @@ def measure_all(rows: list[Row], rounds: int, seconds: float) -> Results:
 def main() -> None:
     names = list(dict.fromkeys(row.name for row in ROWS))
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "part", nargs="?", choices=PUBLISHERS, help="the rows with an empty cache, or a full (default: both)"
+    )
     parser.add_argument("--quick", action="store_true", help="one short round; only print the tables")
     parser.add_argument(
         "--only",
@@ -90,12 +96,17 @@ def main() -> None:
     for module in ("pgx", "pyspiel"):
         if importlib.util.find_spec(module) is None:
             parser.exit(2, f"{module} is not installed; in the checkout, run pip install '.[bench]'\n")
-    rows = [row for row in ROWS if row.name in (args.only or names)]
-    results = measure_all(rows, 1, SECONDS / 3) if args.quick else measure_all(rows, ROUNDS, SECONDS)
-    print(tables(rows, results, {"peer": "v the peer", "release": f"v {RELEASE}"}))
-    if not (args.quick or args.only):
-        publish(PAGE, rows, results)
-        print(f"wrote {PAGE} and its chart", file=sys.stderr)
+    rounds, seconds = (1, SECONDS / 2) if args.quick else (ROUNDS, SECONDS)
+    chosen = [row for row in ROWS if row.name in (args.only or names) and args.part in (None, row.part)]
+    if not chosen:
+        parser.error(f"none of those rows is {args.part}")
+    for part in dict.fromkeys(row.part for row in chosen):
+        rows = [row for row in chosen if row.part == part]
+        results = measure_all(rows, rounds, seconds)
+        print(f"## {part.title()} rows: for seconds and memory, a ratio below 1 is better\n")
+        print(tables(rows, results, {"peer": "v the peer", "release": f"v {RELEASE}"}), end="\n\n")
+        if not (args.quick or args.only):
+            PUBLISHERS[part](rows, results)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,12 @@ from importlib import metadata
 from pathlib import Path
 from statistics import median
 
-from pages import markdown_table, rewrite, save_chart
-from rows import COLD_ROUNDS, ROUNDS, Job, Row
+from pages import DOCS, markdown_table, rewrite, save_chart
+from rows import ROUNDS, SLOW_ROUNDS, Job, Row
 from workloads import Figures
 
 Results = dict[tuple[str, Job], list[Figures]]
-CHART = "images/speed.svg"
+PAGE, README, CHART = DOCS / "speed.md", DOCS.parent / "README.md", "images/speed.svg"
 PACKAGES = ("numba", "numpy", "torch", "pettingzoo", "sb3-contrib", "pgx", "jax", "open-spiel")
 
 
@@ -43,10 +43,12 @@ def with_range(values: list[float], unit: str = "") -> str:
 
 def tables(rows: list[Row], results: Results, compared: dict[str, str]) -> str:
     """`compared` has the heading of each side that gets a column of ratios."""
-    parts = []
-    for title in dict.fromkeys(row.game_title for row in rows):
-        cells = (_cells(row, results, compared) for row in rows if row.game_title == title)
-        parts += [f"### {title}", markdown_table(["work", "figure", "peer", *compared.values()], cells)]
+    titles, parts = dict.fromkeys(row.game_title for row in rows), []
+    for title in titles:
+        lines = [_cells(row, results, compared) for row in rows if row.game_title == title]
+        columns = zip(["work", "figure", "peer", *compared.values()], *lines, strict=True)
+        headings, *cells = zip(*(column for column in columns if any(column[1:])), strict=True)
+        parts += [f"### {title}"] * (len(titles) > 1) + [markdown_table(headings, cells)]
     return "\n\n".join(parts)
 
 
@@ -63,18 +65,40 @@ def machine() -> str:
     versions = ", ".join(f"{name} {metadata.version(name)}" for name in PACKAGES)
     processor = model[1] if model else platform.processor()
     return (
-        f"Median and range of {ROUNDS} rounds ({COLD_ROUNDS} for cold rows, and 1 for `frog compile`), "
-        f"on {cores} cores of {processor} "
-        f"({platform.system()} {platform.machine()}), with Python {platform.python_version()}, {versions}."
+        f"on {cores} cores of {processor} ({platform.system()} {platform.machine()}), "
+        f"with Python {platform.python_version()}, {versions}"
     )
 
 
-def publish(page: Path, rows: list[Row], results: Results) -> None:
-    """Rewrite what lies between the page's markers, and the chart."""
-    draw_chart(page.parent / CHART, [row for row in rows if row.peer], results)
+def publish_warm(rows: list[Row], results: Results) -> None:
+    draw_chart(DOCS / CHART, [row for row in rows if row.peer], results)
     chart = f"![Each speed as a multiple of its peer's]({CHART})"
-    parts = (chart, tables(rows, results, {"peer": "v the peer"}), machine())
-    rewrite(page, "speed", "\n\n".join(parts))
+    rounds = f"{ROUNDS} rounds ({SLOW_ROUNDS} for `frog train` and the starts)"
+    parts = (
+        chart,
+        tables(rows, results, {"peer": "v the peer"}),
+        f"Median and range of {rounds}, {machine()}.",
+    )
+    rewrite(PAGE, "speed", "\n\n".join(parts))
+
+
+def publish_cold(rows: list[Row], results: Results) -> None:
+    rounds = f"{SLOW_ROUNDS} rounds ({ROUNDS} for `env()`, and 1 for `frog compile`)"
+    rewrite(PAGE, "cold", f"{tables(rows, results, {})}\n\nMedian and range of {rounds}, {machine()}.")
+    taken = {
+        row.ours.argument: median(figures(results, row, "ours")) for row in rows if row.unit == "seconds"
+    }
+    rewrite(
+        README,
+        "cold",
+        f"A first run [compiles](docs/compiling.md). With an empty cache, Flip Over Frog takes "
+        f"{taken['env']:.0f} s to the first step of `env()`,\n"
+        f"{taken['eval']:.0f} s for a short `frog eval` of `pretrained`, "
+        f"and {taken['train']:.0f} s for `frog train --steps 10000`.",
+    )
+
+
+PUBLISHERS = {"warm": publish_warm, "cold": publish_cold}
 
 
 def draw_chart(file: Path, rows: list[Row], results: Results) -> None:

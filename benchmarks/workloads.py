@@ -1,6 +1,6 @@
 """The measurements. `python workloads.py SECONDS JOBS` makes those in a JSON list, and prints their figures.
 
-Each imports only what it needs. All but the cold ones run once untimed, so that no compilation is counted.
+Each imports only what it needs. All but the cold ones compile first, so that no compilation is counted.
 Ours use only what the release in rows.py has too.
 """
 
@@ -135,17 +135,8 @@ def train(game: str, seconds: float, network: str = "default") -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         recipe, is_older = Path(folder, "recipe.toml"), network == "first"
         recipe.write_text(f'game = "{game}"\n[train]\n' + "network_options = {}\n" * is_older)
-        result = frog(
-            "train",
-            "--config",
-            recipe,
-            "--minutes",
-            TRAINING_TIME * seconds / 60,
-            "--device",
-            "cpu",
-            "--out",
-            Path(folder, "run"),
-        )
+        budget = ["--minutes", TRAINING_TIME * seconds / 60, "--evaluations", 0]  # its clock stops for those
+        result = frog("train", "--config", recipe, *budget, "--device", "cpu", "--out", Path(folder, "run"))
     return {"rate": result["steps"] / result["seconds"]}
 
 
@@ -342,8 +333,8 @@ def start(game: str, command: str, cache: str | None = None) -> Figures:
 
 
 def warm(game: str, seconds: float, command: str) -> Figures:
-    start(game, command)
-    return start(game, command)
+    figures = start(game, command)
+    return start(game, command) if figures["compiled"] else figures
 
 
 def cold(game: str, seconds: float, command: str) -> Figures:
