@@ -1,6 +1,7 @@
 """Train an agent by self-play, and measure it against random and greedy."""
 
 import argparse
+import importlib
 import json
 
 from frog_agents.core.game_agents import OWN, agents_of
@@ -36,7 +37,9 @@ def run(args: argparse.Namespace) -> int:
         raise FrogError("name a game, or give --config FILE or --resume DIR")
     if recipe.train.network == OWN:
         warm_up_on_two_cores(recipe.game, here=_warm_up, in_worker=warm_up_network)
-    training = _load_training()
+    with progress_bar("loading torch"):
+        from frog_train.selfplay import training
+
     with training_bar(recipe.game, recipe.train.baseline) as on_status:
         if args.resume:
             hardware = flags.settings_from(args, "device", "threads", "processes")
@@ -70,13 +73,8 @@ def _follow() -> int:
 
 def _warm_up(game: Game) -> None:
     warm_up_play(game, agents_of(game).baseline)
-    _load_training()
-
-
-def _load_training() -> Any:
     with progress_bar("loading torch"):
-        from frog_train.selfplay import training
-    return training
+        importlib.import_module("torch")
 
 
 def _recipe_to_resume(args: argparse.Namespace) -> Recipe:
