@@ -33,7 +33,7 @@ def command_line(*words: str | os.PathLike[str]) -> str:
 
 
 def _quoted_for_bash(word: str) -> str:
-    """It names the same file even where the name cannot be shown."""
+    """Quote a word so that it names the same file, even if the terminal cannot show it."""
     if printable_on(sys.stdout, word) == word:
         return shlex.quote(word)
     plain = set(range(32, 127)) - set(b"'\\")

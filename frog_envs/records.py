@@ -137,7 +137,7 @@ class RecordWriter:
         return self._file
 
     def _ends_a_line(self) -> bool:
-        """Not so after an editor that adds no final line break, or a writer that was killed."""
+        """Whether the file ends in a line break. An editor, or a writer that was killed, may leave none."""
         if not self._full_path.is_file():
             return True
         line_break = "\n".encode(self._encoding)

@@ -64,7 +64,7 @@ def is_library(value: Any) -> bool:
 
 
 def _values_read(function: Any) -> dict[str, Any]:
-    """Its globals and its closure. An attribute that shares a global's name is none of them."""
+    """The globals and closure cells that a function reads, by name."""
     code, scope = function.__code__, function.__globals__
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     read = {name: scope[name] for name in _globals_in(code) if name in scope}

@@ -23,7 +23,7 @@ def _blas() -> ThreadpoolController:
 
 @contextmanager
 def _one_blas_thread() -> Iterator[None]:
-    """More would round differently, and on a busy machine would spend their time waiting for one another."""
+    """Several threads would round differently, and on a busy machine would only wait for one another."""
     with _limiting, _blas().limit(limits=1):
         yield
 

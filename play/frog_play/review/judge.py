@@ -123,10 +123,10 @@ class Judge:
             best = actions[chances[actions].argmax()]
             cost, margin = float(chances[best] - chances[chosen]), 0.0
         else:
-            thrift = 3 if self.is_rough else 1  # which leaves time to play games out
-            count = max(SCREENING_TRIALS // thrift // len(actions), FEWEST_WORLDS)
+            fewer = 3 if self.is_rough else 1  # times fewer worlds, which leaves time to play games out
+            count = max(SCREENING_TRIALS // fewer // len(actions), FEWEST_WORLDS)
             try:
-                worlds = _worlds_like(state, count + FINAL_WORLDS // thrift, rng)
+                worlds = _worlds_like(state, count + FINAL_WORLDS // fewer, rng)
             except NoWorldError:
                 return Verdict(played, None, None)
             best = actions[self._tried(worlds[:count], actions, rng).mean(axis=1).argmax()]

@@ -79,7 +79,7 @@ class Lobby:
             return room.reviewed(judge, report)
 
     def _import_for(self, game: Game, seats: Sequence[str | None]) -> None:
-        """Two threads must not import torch at once. Nothing else that an agent does holds up a new game."""
+        """Load agents with files one at a time, since two threads must not import torch at once."""
         for spec in map(AgentSpec.parse, filter(None, seats)):
             if spec.paths:
                 with self._importing:

@@ -122,7 +122,7 @@ def _agents(game: Game, guests: Sequence[str]) -> tuple[dict[str, str], str]:
 
 
 def _may_fit(guest: AgentSpec, game: Game) -> bool:
-    """False where that can be told without loading the agent."""
+    """Whether an agent can play these rules, as far as can be told without loading it."""
     if guest.kind in ("ismcts", "search") and not agents_of(game).belief:
         return False
     if guest.kind == "solution":

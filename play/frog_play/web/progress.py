@@ -13,7 +13,7 @@ class Work(NamedTuple):
 
 
 class Progress:
-    """Threads may share it."""
+    """The work that is under way, which any thread may add to."""
 
     def __init__(self) -> None:
         self._under_way: dict[object, Work] = {}

@@ -72,7 +72,7 @@ class SweepRun:
 
     @property
     def name(self) -> str:
-        """Its folder's. Other settings give another name, so old results can never pass for new ones."""
+        """The name of its folder. Other settings give another, so old results never pass for new ones."""
         return f"{self.point.fingerprint}-seed{self.seed}"
 
     def __str__(self) -> str:

@@ -52,7 +52,7 @@ def _lock(folder: Path, held: contextlib.ExitStack) -> bool:
 
 
 def _mark(folder: Path, held: contextlib.ExitStack) -> None:
-    """filelock clears the marker of a dead process on this machine, but cannot see into another."""
+    """Lock by making a file. One left by a dead process is cleared, if that ran on this machine."""
     marker = filelock.SoftFileLock(folder / MARKER_NAME, thread_local=False)
     try:
         held.enter_context(marker.acquire(timeout=0.2))  # clearing takes one attempt, and marking a second

@@ -46,7 +46,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def _require_decoded(path: Path, text: str) -> None:
-    """An old Windows code page cannot be told from another, which matters everywhere but in a comment."""
+    """Refuse bytes that were not UTF-8: one old Windows code page cannot be told from another."""
     if len(parts := re.split("[\udc80-\udcff]", text)) > 1:
         raise FrogError(f"{path}: what follows {shown(parts[0][-30:])} is not UTF-8; save the file as UTF-8")
 

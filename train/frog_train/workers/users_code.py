@@ -95,7 +95,7 @@ def _homes_of(game: Game) -> set[str]:
 
 
 def _members_in_main(game: Game) -> dict[str, Any]:
-    """A game's class does not refer to its rules: they are found by name beside it."""
+    """The parts of a game that is defined in a script. Its class does not refer to them, so they go too."""
     main = vars(sys.modules[_MAIN])
     members = {name: each for name, each in main.items() if is_jitted(each) or name in PLAIN_PARTS}
     members |= {"Setup": main["Setup"]} if "Setup" in main else {}

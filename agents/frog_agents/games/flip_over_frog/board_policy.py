@@ -83,7 +83,7 @@ class BoardPolicy(NetworkPolicy):
 
 
 def _widths(net_arch: Any) -> list[int] | None:
-    """It warns and does not refuse, because SB3 gives a stored model's arguments again as it loads it."""
+    """The widths that `net_arch` asks for. A bad one only warns, or a model saved with it could not load."""
     widths = net_arch.get("pi") if isinstance(net_arch, dict) else net_arch
     if (
         isinstance(widths, list | tuple)
