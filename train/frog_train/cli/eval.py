@@ -9,12 +9,12 @@ from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_train.cli import flags
 from frog_train.cli.display import print_evaluations, print_table, progress_bar, say
-from frog_train.cli.recording import add_record, recording
 from frog_train.cli.second_core import warm_up_network, warm_up_on_two_cores, warm_up_play
 from frog_train.measure.evaluation import DEFAULT_GAMES, Evaluator, MatchSettings, roughly
 from frog_train.measure.figures import Evaluation
 from frog_train.measure.matches import MAX_GAMES
 from frog_train.measure.outcomes import Outcomes
+from frog_train.measure.recording import recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KIND",
         help="win (default), or margin: the lead in score",
     )
-    add_record(parser)
+    flags.add_record(parser)
     flags.add_json(parser)
 
 

@@ -13,6 +13,7 @@ from frog_envs.errors import prefixed, shown
 from frog_envs.registry import game_class, game_names
 from frog_train.runs.recipe import ALGORITHMS, DEFAULT_MINUTES, MAX_SEED, check_tables
 from frog_train.runs.request import with_rules
+from frog_train.system.spreadsheets import require_csv_place
 from frog_train.system.user_text import parse_count, parse_rule, read_toml
 
 LEARNER_FLAGS = ("algorithm", "network", "evaluations", "keep_steps", "augment", "reward")
@@ -37,6 +38,33 @@ def game_name(text: str) -> str:
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object, for programs")
+
+
+def add_record(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--record", type=path, metavar="FILE", help="add the games to this JSON Lines file")
+
+
+def add_workers(parser: argparse.ArgumentParser) -> None:
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=count, metavar="N", help="local processes (default: all cores)")
+    where.add_argument(
+        "--cluster", metavar="ADDRESS", help="use the workers of a Dask scheduler at HOST:PORT"
+    )
+
+
+def add_csv(parser: argparse.ArgumentParser, rows: str) -> None:
+    parser.add_argument(
+        "--csv", type=_csv_place, metavar="FILE", help=f"also write {rows}, for a spreadsheet"
+    )
+
+
+def _csv_place(text: str) -> Path:
+    file = path(text)
+    try:
+        require_csv_place(file)
+    except (FrogError, OSError) as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return file
 
 
 def count(text: str) -> int:

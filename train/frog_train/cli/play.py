@@ -9,7 +9,7 @@ from frog_play.opponents import default_opponent
 from frog_play.story import seat_names
 from frog_play.table import Table
 from frog_train.cli import flags
-from frog_train.cli.recording import recording
+from frog_train.measure.recording import recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,9 +7,7 @@ from pathlib import Path
 
 from frog_envs.printing import command_line
 from frog_train.cli import flags
-from frog_train.cli.csv_flag import add_csv
 from frog_train.cli.display import SIGNALLED, print_table, progress_bar, say
-from frog_train.cli.worker_flags import add_workers
 from frog_train.sweeps.plan import label
 from frog_train.sweeps.results import SweepResult, ranking_table
 from frog_train.sweeps.runner import Sweep
@@ -33,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--dry-run", action="store_true", help="check the file and list its runs; write nothing"
     )
-    add_workers(parser)
-    add_csv(parser, "a row for each run")
+    flags.add_workers(parser)
+    flags.add_csv(parser, "a row for each run")
     flags.add_json(parser)
 
 

@@ -3,10 +3,7 @@
 import argparse
 
 from frog_train.cli import flags
-from frog_train.cli.csv_flag import add_csv
 from frog_train.cli.display import print_table, progress_bar, say
-from frog_train.cli.recording import add_record
-from frog_train.cli.worker_flags import add_workers
 from frog_train.measure import standings
 from frog_train.measure.evaluation import DEFAULT_GAMES
 from frog_train.measure.round_robin import Tournament
@@ -31,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--checkpoints", action="store_true", help="every policy that a run kept plays (see keep_steps)"
     )
-    add_workers(parser)
-    add_csv(parser, "a row for each agent")
-    add_record(parser)
+    flags.add_workers(parser)
+    flags.add_csv(parser, "a row for each agent")
+    flags.add_record(parser)
     flags.add_json(parser)
 
 
