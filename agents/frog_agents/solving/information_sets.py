@@ -8,10 +8,12 @@ import numpy as np
 
 from frog_agents.solving.ledger import NONE
 from frog_envs.engine.structs import Array
+from frog_pickles import portable
 
 ARRAYS = ("view_parents", "view_tokens", "views", "firsts", "moves")
 
 
+@portable
 @dataclass(frozen=True, eq=False)
 class InformationSets:
     """They are numbered seat by seat, each after those that lead to it. `ledger` defines the terms.
@@ -59,15 +61,15 @@ class InformationSets:
     def _view_of(self, seat: int, history: Sequence[str]) -> int:
         (keys, order), view = self._sorted_views, seat
         for name in history:
-            key = view * len(self.tokens) + self._token_of.get(name, 0)
+            key = view * len(self.tokens) + self.token_of.get(name, 0)
             place = min(int(keys.searchsorted(key)), len(keys) - 1)
-            if name not in self._token_of or keys.item(place) != key:
+            if name not in self.token_of or keys.item(place) != key:
                 return NONE
             view = order.item(place)
         return view
 
     @cached_property
-    def _token_of(self) -> dict[str, int]:
+    def token_of(self) -> dict[str, int]:
         return {name: token for token, name in enumerate(self.tokens)}
 
     @cached_property

@@ -68,10 +68,12 @@ class Tally(Protocol):
     depth: int
     question: int  # while ASKING
     worth: int
+    lowest_sum: float  # of the seats' payoffs at an ending
+    highest_sum: float
     histories: int
-    views: int
+    views: int  # this and the next three: the entries written in each table
     information_sets: int
-    sequences: int
+    moves: int
     examples: int
     endings: int  # in the present block
 

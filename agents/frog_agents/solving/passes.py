@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from frog_agents.solving.tree import SequenceForm, Tree
+from frog_agents.solving.tree import WORK_PER_THREAD, SequenceForm, Tree
 from frog_envs.engine.compiler import compiled
 from frog_envs.engine.structs import Array
 from frog_envs.engine.threads import thread_count
@@ -32,7 +32,10 @@ class Passes:
     """Runs kernels that take a span of information sets. No result depends on the number of threads."""
 
     def __init__(self, tree: Tree, threads: int | None = None) -> None:
-        self.tree, count = tree, thread_count(threads)
+        self.tree, count = (
+            tree,
+            min(thread_count(threads), len(tree.form.payoffs) // 2 // WORK_PER_THREAD + 1),
+        )
         self._pool = ThreadPoolExecutor(count) if count > 1 else None
 
     def __enter__(self) -> Self:

@@ -1,7 +1,7 @@
 """Reads an agent's policy at every information set of a tree."""
 
 import copy
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -18,7 +18,6 @@ from frog_envs import Batch
 from frog_envs.engine.memory import require_memory
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
-from frog_envs.prompts import tidy_name
 
 _ROWS = 2**15  # that an agent is asked about at once
 _ROWS_WITH_MEMORY = 2**11  # fewer, since each turn of a game holds as many
@@ -102,12 +101,8 @@ class PolicyReader:
         sets = self.tree.sets
         weights = np.ones(len(sets.moves))
         for index in range(len(sets)):
-            given = _call(player, "move_probabilities", sets.seat_and_history(index)[1])
-            named = (
-                {tidy_name(str(name)): given[name] for name in given} if isinstance(given, Mapping) else {}
-            )
-            row = [named.get(name, 0) for name in sets.move_names(index)]
-            weights[sets.sequences(index)] = _over_legal(player, [row], np.ones((1, len(row))))
+            history = sets.seat_and_history(index)[1]
+            weights[sets.sequences(index)] = player.move_probabilities(history, sets.move_names(index))
         return weights
 
     def _by_memory(self, player: Player) -> Array:

@@ -66,7 +66,7 @@ class Solution(Figures):
         iterations: Each improves every seat's policy once.
         seconds: The time taken, with the walk of the tree.
         converges: Whether more iterations are sure to approach an equilibrium. That takes one player, or two
-            whose returns sum to zero.
+            whose returns always have the same sum.
         stopped_by: "target", "iterations", "minutes" or "signal".
         curve: A dict for each measurement, with `iterations`, `seconds`, `exploitability` and `nash_conv`.
     """
@@ -81,9 +81,10 @@ class Solution(Figures):
     def rows(self) -> list[dict[str, Any]]:
         """Each information set's `seat`, `history` and `probabilities`, by seat, shortest first."""
         known = [(*self.sets.seat_and_history(index), index) for index in range(len(self.sets))]
+        known.sort(key=lambda row: (row[0], len(row[1]), [self.sets.token_of[name] for name in row[1]]))
         return [
             {"seat": seat, "history": history, "probabilities": self.probabilities_at(index)}
-            for seat, history, index in sorted(known, key=lambda row: (row[0], len(row[1]), -row[2]))
+            for seat, history, index in known
         ]
 
     def table(self) -> list[list[str]]:
@@ -116,15 +117,18 @@ class Solution(Figures):
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
         """A stored solution. Its game need not be at hand."""
+        if not os.path.isfile(path):  # noqa: PTH113  (Path.is_file raises for a name that is too long)
+            raise FrogError(f"no solution at {shown(os.fspath(path), 300)}: there is no such file")
         facts, arrays = checkpoint.unpack(Path(path), FORMAT, FORMAT_VERSION, is_limited=False)
         try:
             figures = TypeAdapter(Figures).validate_python(facts)
             tokens = TypeAdapter(list[str]).validate_python(facts["tokens"])
             sets, policy = InformationSets(tokens, *(arrays[name] for name in ARRAYS)), arrays["policy"]
-        except (KeyError, ValidationError) as error:
-            raise FrogError(
-                f"{path} is damaged: its description does not hold: {shown(error, 300)}"
-            ) from None
+        except KeyError as error:
+            raise FrogError(f"{path} is damaged: it lacks {error}") from None
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise FrogError(f"{path} is damaged: at {list(problem['loc'])}: {problem['msg']}") from None
         is_policy = sets.are_sound() and policy.shape == sets.moves.shape and (policy >= 0).all()
         if not (is_policy and np.allclose(np.add.reduceat(policy, sets.firsts[:-1]), 1)):
             raise FrogError(f"{path} is damaged: its arrays do not make a policy")

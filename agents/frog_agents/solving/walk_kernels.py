@@ -77,6 +77,7 @@ def _descend(setup: Any, path: Path, depth: int) -> None:
 @compiled
 def _note_ending(setup: Any, path: Path, ledger: Ledger, depth: int) -> None:
     tally, node, position = ledger.tally[0], path.nodes[depth], path.positions[depth]
+    total, matters = 0.0, False
     for seat in range(setup.players):
         if tally.worth == SHARE_OF_WIN:
             payoff = kernels.share(setup, position, seat)
@@ -84,7 +85,9 @@ def _note_ending(setup: Any, path: Path, ledger: Ledger, depth: int) -> None:
             payoff = kernels.payoff(setup, position, seat, tally.worth == MARGIN)
         ledger.ending_sequences[tally.endings, seat] = node.sequences[seat]
         ledger.ending_payoffs[tally.endings, seat] = node.probability * payoff
-    tally.endings += 1
+        total, matters = total + payoff, matters or payoff != 0
+    tally.lowest_sum, tally.highest_sum = min(tally.lowest_sum, total), max(tally.highest_sum, total)
+    tally.endings += matters
 
 
 @compiled
@@ -96,7 +99,7 @@ def _enter(setup: Any, path: Path, cases: Cases, ledger: Ledger, depth: int) -> 
     if (
         tally.views + setup.players * depth >= ledger.views.size
         or tally.information_sets >= ledger.information_sets.size
-        or tally.sequences + setup.actions >= ledger.moves.size
+        or tally.moves + setup.actions >= ledger.moves.size
         or tally.examples + depth >= ledger.examples.size
     ):
         return PAUSED
@@ -178,9 +181,9 @@ def _join_information_set(setup: Any, path: Path, ledger: Ledger, depth: int) ->
         view.information_set = tally.information_sets
         new = ledger.information_sets[tally.information_sets]
         new.seat, new.view, new.parent = seat, node.views[seat], node.sequences[seat]
-        new.first, new.size, new.example = tally.sequences, node.left, _example(path, ledger, depth)
+        new.first, new.size, new.example = tally.moves, node.left, _example(path, ledger, depth)
         tally.information_sets += 1
-        tally.sequences += node.left
+        tally.moves += node.left
     found = ledger.information_sets[view.information_set]
     node.first = found.first
     if found.parent != node.sequences[seat]:

@@ -6,58 +6,93 @@ import numpy as np
 
 from frog_agents.solving import ledger as stops
 from frog_agents.solving import sizing
+from frog_agents.solving.arranging import arranged
 from frog_agents.solving.ledger import NONE, RETURN, Example, InformationSet, Ledger, Node, Path, Tally, View
-from frog_agents.solving.tree import Tree, arranged
+from frog_agents.solving.tree import Tree
 from frog_agents.solving.witnessing import Witnessing
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array, new_structs
 
+OnStatus = Callable[[float, str], None]  # gets the share that is done, and a note
+
 _BLOCK = 2**18  # endings, between which Python gets a turn
 _FIRST_ROOM = 2**15
-_MAX_ROOM = 2**31 - 1
-# Each table's count, and the bytes that an entry comes to, with all that solving adds.
-_TABLES = {
-    "views": ("views", 32),
-    "information_sets": ("information_sets", 72),
-    "moves": ("sequences", 72),
-    "examples": ("examples", 8),
-}
+_MOST_ENTRIES = 2**31 // 3  # so that a table can double, and be indexed in 32 bits
+# The bytes that an entry of each table comes to, with all that solving adds.
+_TABLES = {"views": 32, "information_sets": 72, "moves": 72, "examples": 8}
 _PROBLEMS = {
     stops.FORGETFUL: "its history does not tell it which moves it has made",
     stops.UNSURE_OF_MOVES: "its history does not tell it which moves are legal",
 }
 
 
-def walk(game: Game, worth: int = RETURN, on_progress: Callable[[int, float], None] | None = None) -> Tree:
-    """`on_progress` gets the histories so far, and an estimate of them all."""
+def walk(game: Game, worth: int = RETURN, on_progress: OnStatus | None = None) -> Tree:
+    """A game that would not fit in memory is refused: from an estimate, and again as its tables grow."""
     size = sizing.estimate_size(game)
     sizing.require_room(game, size, sizing.bytes_for_endings(game, size.endings))
-    tokens = [*dict.fromkeys([*game.engine.step_names, *game.engine.veiled_names])]
-    path, witnessing = _opening(game)
-    ledger = _empty_ledger(game, tokens, worth)
-    tally, blocks = ledger.tally[0], list[tuple[Array, Array]]()
-    kernels = game.engine.specialise("frog_agents.solving.walk_kernels")
-    while (stop := kernels.walk(game.engine.setups, path, witnessing.cases, ledger)) != stops.DONE:
-        if stop == stops.ASKING:
-            witnessing.learn(tally.depth, tally.question)
-        elif stop == stops.PAUSED:
-            needed = sizing.bytes_for_endings(game, max(size.endings, len(blocks) * _BLOCK))
-            needed += sum(tally[count] * each for count, each in _TABLES.values())
-            sizing.require_room(game, size, needed)
-            if max(tally.views, tally.sequences, tally.examples) > _MAX_ROOM // 3:
-                raise sizing.too_large(game, size, "the seats tell apart in too many ways")
-            ledger = _with_room(game, ledger, blocks)
-            if on_progress:
-                on_progress(int(tally.histories), size.histories)
-        elif stop == stops.TOO_DEEP:
-            raise sizing.too_long(game)
-        else:
-            raise _unsolvable(game, path.nodes[1 : tally.depth + 1]["step"], _PROBLEMS[stop])
-    if not tally.information_sets:
+    walker = Walker(game, worth)
+    while walker.advance():
+        tally, endings = walker.tally, max(size.endings, len(walker.blocks) * _BLOCK)
+        tables = sum(tally[name] * each for name, each in _TABLES.items())
+        sizing.require_room(game, size, sizing.bytes_for_endings(game, endings) + tables)
+        if max(tally[name] for name in _TABLES) > _MOST_ENTRIES:
+            raise sizing.too_large(game, size, "the seats tell apart in too many ways")
+        if on_progress:
+            total = max(size.histories, tally.histories)
+            on_progress(tally.histories / total, f"walked {tally.histories:,} of about {total:.2g} histories")
+    if not walker.tally.information_sets:
         raise FrogError(f"no seat ever moves in {game.title} with these rules, so there is nothing to solve")
-    blocks.append((ledger.ending_sequences[: tally.endings], ledger.ending_payoffs[: tally.endings]))
-    written = {name: getattr(ledger, name)[: tally[count]] for name, (count, _) in _TABLES.items()}
-    return arranged(game, int(tally.histories), tokens, blocks=blocks, **written)
+    return walker.tree()
+
+
+class Walker:
+    """Runs the compiled walk, and does for it what compiled code cannot: allocate, and ask the game.
+
+    Attributes:
+        blocks: The endings so far, as the ledger held them, but for those still in it.
+    """
+
+    def __init__(self, game: Game, worth: int = RETURN) -> None:
+        self._game, self.blocks = game, list[tuple[Array, Array]]()
+        self._tokens = [*dict.fromkeys([*game.engine.step_names, *game.engine.veiled_names])]
+        self._path, self._witnessing = _opening(game)
+        self._ledger = _empty_ledger(game, self._tokens, worth)
+        self.tally = self._ledger.tally[0]
+
+    def advance(self) -> bool:
+        """Walk on until a table is full. Returns whether any of the tree is left."""
+        engine, tally, witnessing = self._game.engine, self.tally, self._witnessing
+        kernel = engine.specialise("frog_agents.solving.walk_kernels").walk
+        self._make_room()
+        while (stop := kernel(engine.setups, self._path, witnessing.cases, self._ledger)) == stops.ASKING:
+            witnessing.learn(tally.depth, tally.question)
+        if stop == stops.TOO_DEEP:
+            raise sizing.too_long(self._game)
+        if stop in _PROBLEMS:
+            raise _unsolvable(self._game, self._path.nodes[1 : tally.depth + 1]["step"], _PROBLEMS[stop])
+        return stop == stops.PAUSED
+
+    def tree(self) -> Tree:
+        """All that has been walked."""
+        self._put_block_by()
+        written = {name: getattr(self._ledger, name)[: self.tally[name]] for name in _TABLES}
+        return arranged(self._game, self.tally, self._tokens, blocks=self.blocks, **written)
+
+    def _make_room(self) -> None:
+        for name in _TABLES:
+            table = getattr(self._ledger, name)
+            if 2 * self.tally[name] > len(table):
+                larger = np.zeros(2 * len(table), table.dtype)  # which takes memory only as it is written
+                written = table[: self.tally[name]].view(np.uint8)
+                larger.view(np.uint8)[: written.size] = written
+                self._ledger = self._ledger._replace(**{name: larger})
+        if self.tally.endings == _BLOCK:
+            self._put_block_by()
+
+    def _put_block_by(self) -> None:
+        ledger, count = self._ledger, self.tally.endings
+        self.blocks.append((ledger.ending_sequences[:count].copy(), ledger.ending_payoffs[:count].copy()))
+        self.tally.endings = 0
 
 
 def _opening(game: Game) -> tuple[Path, Witnessing]:
@@ -74,38 +109,21 @@ def _opening(game: Game) -> tuple[Path, Witnessing]:
 def _empty_ledger(game: Game, tokens: list[str], worth: int) -> Ledger:
     token_of = {name: token for token, name in enumerate(tokens)}
     ledger = Ledger(
-        new_structs(Tally),
-        np.array([token_of[name] for name in game.engine.veiled_names]),
-        new_structs(View, _FIRST_ROOM),
-        new_structs(InformationSet, _FIRST_ROOM),
-        np.zeros(_FIRST_ROOM + 2 * game.num_actions, np.int32),
-        new_structs(Example, _FIRST_ROOM),
-        *_empty_block(game),
+        tally=new_structs(Tally),
+        veiled=np.array([token_of[name] for name in game.engine.veiled_names]),
+        views=new_structs(View, _FIRST_ROOM),
+        information_sets=new_structs(InformationSet, _FIRST_ROOM),
+        moves=np.zeros(_FIRST_ROOM + 2 * game.num_actions, np.int32),
+        examples=new_structs(Example, _FIRST_ROOM),
+        ending_sequences=np.zeros((_BLOCK, game.players), np.int32),
+        ending_payoffs=np.zeros((_BLOCK, game.players)),
     )
     tally = ledger.tally[0]
     tally.worth, tally.histories, tally.examples = worth, 1, 1
-    tally.views = tally.sequences = game.players
+    tally.views = tally.moves = game.players
+    tally.lowest_sum, tally.highest_sum = np.inf, -np.inf
     ledger.views[: game.players] = NONE
     return ledger
-
-
-def _empty_block(game: Game) -> tuple[Array, Array]:
-    return np.zeros((_BLOCK, game.players), np.int32), np.zeros((_BLOCK, game.players))
-
-
-def _with_room(game: Game, ledger: Ledger, blocks: list[tuple[Array, Array]]) -> Ledger:
-    """Double the tables that are over half full, and put a full block of endings by."""
-    tally, larger = ledger.tally[0], {}
-    for name, (count, _) in _TABLES.items():
-        if 2 * tally[count] > len(table := getattr(ledger, name)):
-            larger[name] = np.zeros(2 * len(table), table.dtype)  # which takes memory only as it is written
-            written = table[: tally[count]].view(np.uint8)
-            larger[name].view(np.uint8)[: written.size] = written
-    if tally.endings == _BLOCK:
-        blocks.append((ledger.ending_sequences, ledger.ending_payoffs))
-        larger["ending_sequences"], larger["ending_payoffs"] = _empty_block(game)
-        tally.endings = 0
-    return ledger._replace(**larger)
 
 
 def _unsolvable(game: Game, steps: Array, problem: str) -> FrogError:

@@ -121,7 +121,7 @@ def exploit(
         game: A game or its name.
         agent: The agent to attack, by name or as an object. It fills all the other seats.
         exact: Instead, compute a best response over the whole tree of a small game. Only `config`, `rules`,
-            `reward` and `seed` then apply.
+            `reward`, `seed` and `threads` then apply.
         warm: Start the learner from the agent's own weights. By default it does, if the agent has any and
             no setting chooses the learner's network or algorithm.
         games: The games that measure the learner.

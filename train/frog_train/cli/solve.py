@@ -24,7 +24,9 @@ _STOPS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_game(parser)
-    parser.add_argument("--config", type=flags.path, metavar="FILE", help="a TOML recipe, for its rules")
+    parser.add_argument(
+        "--config", type=flags.path, metavar="FILE", help="a TOML recipe, for its rules and reward"
+    )
     parser.add_argument(
         "--target",
         type=float,

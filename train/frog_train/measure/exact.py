@@ -1,6 +1,6 @@
 """An agent's exact exploitability, from a best response over the whole tree."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -9,8 +9,9 @@ from frog_agents.naming.players import LoadedPlayer
 from frog_agents.solving.ledger import MARGIN, RETURN, SHARE_OF_WIN
 from frog_agents.solving.passes import appraised
 from frog_agents.solving.policies import PolicyReader
-from frog_agents.solving.walking import walk
+from frog_agents.solving.walking import OnStatus, walk
 from frog_envs import FrogError, Game
+from frog_envs.engine.threads import limited_to, thread_count
 from frog_envs.errors import whole_number
 from frog_envs.game import require_game
 from frog_envs.rewards import is_margin
@@ -18,6 +19,7 @@ from frog_pickles import portable
 from frog_train.runs.request import requested_reward
 
 SAMPLES = 200
+KEYWORDS = ("reward", "seed", "threads")  # those of `exploit` that apply
 
 
 @portable
@@ -56,7 +58,7 @@ def exact_exploitability(
     samples: int = SAMPLES,
     seed: int = 0,
     reward: str = "win",
-    on_progress: Callable[[int, float], None] | None = None,
+    on_progress: OnStatus | None = None,
 ) -> ExactResult:
     """Walk the whole game against an agent. A game that is too large is refused at once."""
     margin, players = is_margin(reward, require_game(game)), game.players
@@ -83,13 +85,22 @@ def exact_exploitability(
     )
 
 
-def exact_as_asked(game: Game, agent: AgentLike, config: Any, keywords: Mapping[str, Any]) -> ExactResult:
+def exact_as_asked(
+    game: Game,
+    agent: AgentLike,
+    config: Any,
+    keywords: Mapping[str, Any],
+    on_progress: OnStatus | None = None,
+) -> ExactResult:
     """For `exploit`, most of whose keywords are for training. Those that are None were not given."""
     given = {name: value for name, value in keywords.items() if value is not None}
-    if unused := next((name for name in given if name not in ("reward", "seed")), None):
+    if unused := next((name for name in given if name not in KEYWORDS), None):
         raise FrogError(f"{unused} does not go with exact=True, which neither trains nor plays")
     reward = requested_reward(given.get("reward"), config)
-    return exact_exploitability(game, agent, seed=given.get("seed", 0), reward=reward)
+    with limited_to(thread_count(given.get("threads"))):
+        return exact_exploitability(
+            game, agent, seed=given.get("seed", 0), reward=reward, on_progress=on_progress
+        )
 
 
 class ExploitabilityTracker:

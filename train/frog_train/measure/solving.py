@@ -6,7 +6,9 @@ import signal
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -14,8 +16,9 @@ from typing import Any
 from frog_agents.solving.cfr import Cfr
 from frog_agents.solving.ledger import MARGIN, RETURN
 from frog_agents.solving.passes import Passes
+from frog_agents.solving.sizing import estimate_size
 from frog_agents.solving.solution import Measurement, Solution, is_solution
-from frog_agents.solving.walking import walk
+from frog_agents.solving.walking import OnStatus, Walker, walk
 from frog_envs import FrogError, Game
 from frog_envs.engine.threads import thread_count
 from frog_envs.errors import shown, trying_to, whole_number
@@ -28,7 +31,7 @@ DEFAULT_TARGET = 1e-4
 ITERATIONS_WITHOUT_PROMISE = 10_000  # the limit, if none is given, where the target may never be reached
 _MEASURING_GROWTH = 1.1  # a measurement costs about an iteration, so they grow rarer
 
-OnStatus = Callable[[float, str], None]  # gets the share that is done, and a note
+OnMeasurement = Callable[[dict[str, Any]], object]
 
 
 def solve(
@@ -37,7 +40,7 @@ def solve(
     iterations: int | None = None,
     minutes: float | None = None,
     out: str | os.PathLike[str] | None = None,
-    on_progress: Callable[[dict[str, Any]], object] | None = None,
+    on_progress: OnMeasurement | None = None,
     *,
     reward: str | None = None,
     config: str | os.PathLike[str] | None = None,
@@ -92,18 +95,16 @@ class Limits:
         if not (self.target or self.iterations or self.minutes):
             raise FrogError("with a target of 0, give iterations or minutes too, or it would never stop")
 
-    def shares(self, iterations: int, seconds: float, curve: list[Measurement]) -> dict[str, float]:
-        """How far it is towards each limit, which is reached at 1."""
-        shares = {"target": 0.0}
-        if self.target and curve:
-            first, last = curve[0]["exploitability"], curve[-1]["exploitability"]
-            if last <= self.target:
-                shares["target"] = math.inf
-            elif first > last:
-                shares["target"] = math.log(first / last) / math.log(first / self.target)
-        shares["iterations"] = iterations / (self.iterations or math.inf)
-        shares["minutes"] = seconds / 60 / (self.minutes or math.inf)
-        return shares
+    def shares(self, iterations: int, seconds: float, curve: list[Measurement]) -> dict[Any, float]:
+        """How far it is towards each limit, which is reached at 1. The target's is on a log scale."""
+        first, last = curve[0]["exploitability"], curve[-1]["exploitability"]
+        is_nearer = 0 < self.target < last < first
+        nearness = math.log(first / last) / math.log(first / self.target) if is_nearer else 0
+        return {
+            "target": 1 if self.target and last <= self.target else nearness,
+            "iterations": iterations / (self.iterations or math.inf),
+            "minutes": seconds / 60 / (self.minutes or math.inf),
+        }
 
 
 def _is_amount(given: Any) -> bool:
@@ -126,56 +127,30 @@ class Solving:
         if out:
             _require_place(out)
 
-    def run(self, on_status: OnStatus, on_measurement: Callable[[Any], object] | None = None) -> Solution:
+    def run(self, on_status: OnStatus, on_measurement: OnMeasurement | None = None) -> Solution:
         started, game, limits = time.monotonic(), self._game, self._limits
-        tree = walk(game, self._worth, lambda done, estimate: on_status(0, walking_note(done, estimate)))
-        converges = game.players == 1 or (game.players == 2 and tree.is_zero_sum)
+        tree = walk(game, self._worth, lambda _, note: on_status(0, note))
+        converges = game.players == 1 or (game.players == 2 and tree.is_constant_sum)
         if not (converges or limits.iterations or limits.minutes):
-            limits = Limits(limits.target, ITERATIONS_WITHOUT_PROMISE, None)
+            limits = replace(limits, iterations=ITERATIONS_WITHOUT_PROMISE)
         with Passes(tree, self._threads) as passes, stop_requests() as signals:
-            cfr, curve = Cfr(passes), list[Measurement]()
-            stopped_by: Any = None
-            while not stopped_by:
-                cfr.iterate()
-                seconds = time.monotonic() - started
-                shares = limits.shares(cfr.iterations, seconds, curve)
-                is_last = bool(signals) or max(shares.values()) >= 1
-                if is_last or not curve or cfr.iterations >= curve[-1]["iterations"] * _MEASURING_GROWTH:
-                    found = passes.appraise(cfr.average)
-                    curve.append(
-                        Measurement(
-                            iterations=cfr.iterations,
-                            seconds=seconds,
-                            exploitability=found.exploitability,
-                            nash_conv=found.nash_conv,
-                        )
-                    )
-                    if on_measurement:
-                        on_measurement(dict(curve[-1]))
-                    shares = limits.shares(cfr.iterations, seconds, curve)
-                    reached = (name for name, share in shares.items() if share >= 1)
-                    stopped_by = next(reached, "signal" if signals else None)
-                note = f"iteration {cfr.iterations:,}, exploitability {found.exploitability:.2e}"
-                on_status(min(max(shares.values()), 1), note)
-            average = cfr.average
-            del cfr  # its tables make room for the solution's
+            course = _Course(passes, started, on_measurement)
+            stopped_by = course.follow(limits, signals, on_status)
+            policy = tree.sets.normalised(course.average)
             solution = Solution(
                 game=game.name,
                 env_version=game.version,
                 rules=game.rules,
                 reward=self._reward,
-                values=found.values,
-                exploitability=found.exploitability,
-                nash_conv=found.nash_conv,
+                values=course.latest.values,
                 histories=tree.histories,
                 information_sets=len(tree.sets),
-                iterations=curve[-1]["iterations"],
-                seconds=time.monotonic() - started,
                 converges=converges,
                 stopped_by=stopped_by,
-                curve=curve,
+                curve=course.curve,
                 sets=tree.sets,
-                policy=tree.sets.normalised(average),
+                policy=policy,
+                **course.curve[-1],
             )
             if self._out:
                 solution.save(self._out)
@@ -183,8 +158,56 @@ class Solving:
         return solution
 
 
-def walking_note(histories: int, estimate: float) -> str:
-    return f"walked {histories:,} of about {max(estimate, histories):.2g} histories"
+class _Course:
+    """The iterations, and the measurements on the way.
+
+    Attributes:
+        average, latest: The plan at the last measurement, and what that found.
+    """
+
+    def __init__(self, passes: Passes, started: float, on_measurement: OnMeasurement | None) -> None:
+        self._passes, self._started, self._on_measurement = passes, started, on_measurement
+        self.curve: list[Measurement] = []
+
+    def follow(self, limits: Limits, signals: list[int], on_status: OnStatus) -> Any:
+        """Iterate until a limit is reached or a signal comes, and return which."""
+        cfr = Cfr(self._passes)
+        while True:
+            cfr.iterate()
+            if not self.curve or cfr.iterations >= self.curve[-1]["iterations"] * _MEASURING_GROWTH:
+                self._measure(cfr)
+            shares = limits.shares(cfr.iterations, time.monotonic() - self._started, self.curve)
+            done = min(max(shares.values()), 1)
+            on_status(done, f"iteration {cfr.iterations:,}, exploitability {self.latest.exploitability:.2e}")
+            if done == 1 or signals:
+                break
+        if cfr.iterations > self.curve[-1]["iterations"]:
+            self._measure(cfr)
+        return next((name for name, share in shares.items() if share >= 1), "signal")
+
+    def _measure(self, cfr: Cfr) -> None:
+        self.average, self.latest = cfr.average, self._passes.appraise(cfr.average)
+        measurement = Measurement(
+            iterations=cfr.iterations,
+            seconds=time.monotonic() - self._started,
+            exploitability=self.latest.exploitability,
+            nash_conv=self.latest.nash_conv,
+        )
+        self.curve.append(measurement)
+        if self._on_measurement:
+            self._on_measurement(dict(measurement))
+
+
+def rehearse(game: Game) -> None:
+    """Run all of the solver's compiled code on the start of a tree, so that the game may have any size."""
+    walker = Walker(game)
+    for start in (partial(estimate_size, game), walker.advance):
+        with suppress(FrogError):
+            start()
+    passes = Passes(walker.tree(), threads=1)
+    cfr = Cfr(passes)
+    cfr.iterate()
+    passes.appraise(cfr.average)
 
 
 def _require_place(file: Path) -> None:
