@@ -8,6 +8,7 @@ import frog_envs
 from frog_envs import FrogError
 from frog_train.runs.request import requested_recipe
 from frog_train.selfplay.augmentation import Augmenter
+from frog_train.selfplay.memory import replay
 from frog_train.selfplay.ppo import PPO
 from frog_train.selfplay.training import train
 from training_support import briefly, small_recipe, weights
@@ -37,7 +38,7 @@ def test_an_observation_its_mask_and_its_move_take_the_same_symmetry():
     columns = {"observations": batch.observations, "masks": batch.masks, "actions": actions}
     columns["probabilities"] = np.eye(FROG.num_actions)[actions]
     tensors = {name: torch.from_numpy(each) for name, each in columns.items()}
-    found = Augmenter(FROG, np.random.default_rng(0)).transformed(tensors, np.arange(48))
+    found = Augmenter(Sums(FROG), np.random.default_rng(0)).transformed(tensors, np.arange(48))
     for row, (order, action_order) in enumerate(FROG.symmetries):
         assert found["observations"][row].tolist() == batch.observations[row, order].tolist()
         assert found["masks"][row].tolist() == batch.masks[row, action_order].tolist()
@@ -52,9 +53,9 @@ def test_a_memory_meets_one_symmetry_through_a_whole_game():
     for _ in range(12):
         rollout = learner.collect(lambda: False)
         played = rollout.observations.copy()
-        learner.augmenter.transform_games(rollout, learner.network)
+        learner.fitter.augmenter.transform_games(rollout)
         changed += (played != rollout.observations).any(2).sum()
-        values = learner.replay(torch.arange(32))[1].reshape(8, 4)
+        values = replay(learner.network, rollout, torch.arange(32))[1].reshape(8, 4)
         for step, game in np.ndindex(8, 4):
             seen, seat = rollout.observations[step, game], rollout.seats[step, game]
             fitting[game] &= (played[step, game][orders] == seen).all(1)

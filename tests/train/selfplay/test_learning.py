@@ -90,7 +90,7 @@ def test_frozen_opponents_stay_frozen_while_the_learner_trains(tmp_path):
     learner = PPO(small_recipe(opponents=[str(tmp_path)], snapshots=1, pool_share=1.0))
     networks = [learner.network, *(agent.network for agent in learner.actor.lineup.agents)]
     before = [weights_of(network) for network in networks]
-    learner.snapshots_taken = 1
+    learner.pool.snapshots_taken = 1
     for _ in range(6):
         with learner.iteration(0):
             learner.update(learner.collect(lambda: False))

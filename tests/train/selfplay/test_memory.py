@@ -7,6 +7,7 @@ import frog_envs
 import frog_train
 from frog_envs import FrogError
 from frog_train.runs.request import requested_recipe
+from frog_train.selfplay.memory import replay
 from frog_train.selfplay.ppo import PPO
 from network_support import Gru, Plain
 from recall_game import Recall
@@ -51,7 +52,7 @@ def test_no_memory_reaches_another_seat_or_game_in_training(pool):
                 assert rollout.values[step, game] == pytest.approx(own[game, seat], rel=1e-4)
             if rollout.dones[step, game]:
                 own[game], ended = 0, ended + 1
-        replayed = learner.replay(torch.from_numpy(steps * 6 + games))[1].detach().numpy()
+        replayed = replay(learner.network, rollout, torch.from_numpy(steps * 6 + games))[1].detach().numpy()
         assert replayed == pytest.approx(rollout.values[steps, games], rel=1e-4)
     assert ended >= 6
 

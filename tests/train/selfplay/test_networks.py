@@ -79,7 +79,7 @@ def test_maskable_ppo_is_stock_plays_frozen_copies_and_keeps_all_its_state(tmp_p
     assert all((again[name] == saved.arrays[name]).all() for name in again)
     first = [again[f"{owner}/first.weight"].tobytes() for owner in ("network", "snapshot0", "snapshot1")]
     assert len(set(first)) == 3
-    assert [agent.network for agent in learner.model.env.get_attr("opponent")[0]] == learner.snapshots
+    assert [agent.network for agent in learner.model.env.get_attr("opponent")[0]] == learner.pool.snapshots
 
 
 def test_options_reach_the_network_when_it_is_trained_loaded_resumed_and_warmed():

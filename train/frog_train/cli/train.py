@@ -6,7 +6,7 @@ import json
 
 from frog_agents.core.game_agents import OWN, agents_of
 from frog_envs import FrogError, Game
-from frog_train.cli import flags
+from frog_train.cli import flags, study_flags
 from frog_train.cli.display import print_evaluations, progress_bar, report_stop, say, training_bar
 from frog_train.cli.second_core import warm_up_network, warm_up_on_two_cores, warm_up_play
 from frog_train.runs import run_folder
@@ -18,6 +18,7 @@ from frog_train.system.torchrun import is_torchrun_follower
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_game(parser, optional=True)
     flags.add_training(parser)
+    study_flags.add_to(parser)
     parser.add_argument(
         "--resume", type=flags.path, metavar="DIR", help="continue a run; a budget counts on from there"
     )
@@ -30,9 +31,8 @@ def run(args: argparse.Namespace) -> int:
     if args.resume:
         recipe = _recipe_to_resume(args)
     elif args.game or args.config:
-        recipe = requested_recipe(
-            args.game, args.config, flags.rules_from(args), flags.training_settings(args)
-        )
+        settings = flags.training_settings(args) | study_flags.settings(args)
+        recipe = requested_recipe(args.game, args.config, flags.rules_from(args), settings)
     else:
         raise FrogError("name a game, or give --config FILE or --resume DIR")
     if recipe.train.network == OWN:
@@ -78,7 +78,7 @@ def _warm_up(game: Game) -> None:
 
 
 def _recipe_to_resume(args: argparse.Namespace) -> Recipe:
-    fixed = ("config", "out", "players", "seed", *flags.LEARNER_FLAGS)
+    fixed = ("config", "out", "players", "seed", *flags.LEARNER_FLAGS, *study_flags.NAMES)
     given = [name.replace("_", "-") for name in flags.settings_from(args, *fixed)]
     if given or args.rule:
         settings = args.resume / run_folder.SETTINGS

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 import time
 import warnings
 from pathlib import Path
@@ -13,6 +14,14 @@ from frog_train.system.files import append_whole
 
 FILE_NAME = "metrics.jsonl"
 _EVENTS = "events.out.tfevents.frog"
+_BUILT_IN = re.compile(
+    "steps|seconds|steps_per_second|win_rate(/.*)?|mean_return|self_play_return|exploitability|learning_rate|"
+    "entropy_weight|(policy|value|guess|imitation)_loss|agreement|entropy|approx_kl|clip_fraction|kl"
+)
+
+
+def is_built_in_metric(name: str) -> bool:
+    return bool(_BUILT_IN.fullmatch(name))
 
 
 def read_metrics(folder: Path) -> list[dict[str, Any]]:

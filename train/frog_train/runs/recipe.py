@@ -1,21 +1,33 @@
 """A recipe: the game, its rules and the learner's settings."""
 
 import json
+import numbers
+import operator
 import re
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import tomli_w
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    field_validator,
+    model_validator,
+)
 
 import frog_envs
 from frog_agents.core.game_agents import OWN, agents_of
 from frog_envs import FrogError, Game
-from frog_envs.errors import shown, unknown
+from frog_envs.errors import prefixed, shown, unknown
 from frog_envs.formats import require_version
+from frog_envs.importing import import_users
 from frog_envs.registry import game_names
 from frog_envs.rewards import is_margin
 from frog_envs.validation import Real, Settings, Whole, lowered, validated
@@ -27,7 +39,10 @@ from frog_train.system.user_text import parse_count, read_toml
 FORMAT_VERSION = 1
 DEFAULT_MINUTES = 5.0
 MAX_SEED = 2**63 - 1
-OBJECT = "object:"  # begins the name that stands in the settings for an agent that was given as an object
+MAX_OPPONENTS = 64
+LEAST_WEIGHT = 1e-9  # in a pool
+FUNCTIONS = ("extra_loss", "optimizer")  # the settings that are functions
+OBJECT = "object:"  # begins the name that stands in the settings for an agent or function given as an object
 
 # Each algorithm's changes to the defaults below, which a game may change again.
 ALGORITHMS: dict[str, dict[str, Any]] = {
@@ -71,6 +86,39 @@ def _plain_word(value: Any) -> Any:
     return word.lower().replace("-", "_") + colon + rest
 
 
+def _names_a_function(name: str) -> str:
+    if not re.fullmatch(rf"python:[\w.]+:[\w.]+|{OBJECT}.+", name):
+        raise ValueError("should be python:MODULE:NAME, or in Python a function")
+    return name
+
+
+Function = Annotated[str, AfterValidator(_names_a_function)]
+
+
+def _pool(given: Any) -> tuple[str, ...] | dict[str, float]:
+    if not isinstance(given, list | tuple | dict) or not all(isinstance(name, str) for name in given):
+        raise ValueError(
+            "should be a valid list of agents' names, or a table such as {expert = 3, greedy = 1}"
+        )
+    if len(given) > MAX_OPPONENTS:
+        raise ValueError(f"should have at most {MAX_OPPONENTS} items, not {len(given)}")
+    if not isinstance(given, dict):
+        return tuple(given)
+    for name, weight in given.items():
+        if isinstance(weight, dict):
+            raise ValueError(
+                f'write a name with a dot in quotes, as in "{name}.{next(iter(weight), "")}" = 1'
+            )
+        is_number = isinstance(weight, numbers.Real) and not isinstance(weight, bool)
+        if not (is_number and LEAST_WEIGHT <= weight <= 1 / LEAST_WEIGHT):
+            raise ValueError(f"the weight of {shown(name)} should be a number above 0, from 1e-9 to 1e9")
+    return {name: float(weight) for name, weight in given.items()}
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
 class TrainSettings(Settings):
     """The `[train]` table. docs/training.md explains each. A game's agents may change a default."""
 
@@ -103,10 +151,16 @@ class TrainSettings(Settings):
     final_entropy: Weight = 0.005
     value_weight: Weight = 0.5
     max_grad_norm: Annotated[Real, Field(gt=0)] = 0.5
-    opponents: Annotated[tuple[str, ...], Field(max_length=64)] = ()
+    optimizer: Function | None = None
+    extra_loss: Function | None = None
+    opponents: Annotated[
+        tuple[str, ...] | dict[str, float], PlainValidator(_pool), PlainSerializer(_same)
+    ] = ()
     snapshots: Annotated[Count, Field(ge=0, le=64)] = 0
     snapshot_steps: Annotated[Count, Field(ge=1, le=10**13)] = 1_000_000
+    snapshot_weight: Annotated[Real, Field(ge=LEAST_WEIGHT, le=1 / LEAST_WEIGHT)] | None = None
     pool_share: Share = 0.25
+    pool_sampling: Annotated[Literal["fixed", "hard"], BeforeValidator(_plain_word)] = "fixed"
     baseline: Annotated[str, Field(min_length=1)] = "greedy"
     baseline_games: Annotated[Count, Field(ge=1, le=10**7)] = 480
     evaluations: Annotated[Count, Field(ge=0, le=10**6)] = 20
@@ -139,6 +193,12 @@ class TrainSettings(Settings):
             raise ValueError("maskable_ppo needs somebody to play: give snapshots or opponents")
         return self
 
+    @property
+    def function_names(self) -> list[str]:
+        """The `MODULE:NAME` of each function that is given by name."""
+        names = (getattr(self, setting) or "" for setting in FUNCTIONS)
+        return [name.removeprefix("python:") for name in names if name.startswith("python:")]
+
     def require_sharing(self, processes: int) -> None:
         """Refuse a number of processes among which the run cannot be shared."""
         if processes > 1 and self.algorithm == "maskable_ppo":
@@ -157,6 +217,7 @@ class Recipe:
     game: Game
     train: TrainSettings
     objects: Mapping[str, Any] = field(default_factory=dict, compare=False)  # by their names in the settings
+    typed_names: Mapping[str, str] | None = field(default=None, compare=False)  # of renamed opponents
 
     def agent(self, name: str) -> Any:
         """The object that a name in the settings stands for, or else the name itself."""
@@ -167,16 +228,42 @@ class Recipe:
             )
         return self.objects.get(name, name)
 
+    def function(self, setting: str) -> Callable[..., Any] | None:
+        """One of `FUNCTIONS`. A recipe is the user's own instruction, so its module is imported."""
+        name = getattr(self.train, setting)
+        if name is None or name in self.objects:
+            return self.objects.get(name)
+        if name.startswith(OBJECT):
+            raise FrogError(
+                f"the run's {setting} was a Python function, which its folder cannot hold; "
+                f"give it again, as in frog_train.resume(folder, {setting}=...)"
+            )
+        _, module_name, attribute = name.split(":")
+        with prefixed(f"{setting} {name!r}: "):
+            module = import_users(module_name)
+            with suppress(AttributeError):
+                if callable(found := operator.attrgetter(attribute)(module)):
+                    return found
+            raise FrogError(f"module {module_name} has no function {attribute}")
+
+    def typed_name(self, opponent: str) -> str:
+        """What the user called an opponent, before its path was made full or its edition pinned."""
+        return (self.typed_names or {}).get(opponent, opponent.removeprefix(OBJECT))
+
     def with_settings(self, **changes: Any) -> Self:
         """The changes are not checked."""
         return replace(self, train=self.train.model_copy(update=changes))
 
     def with_agents(self, rename: Callable[[str], str]) -> Self:
         """The recipe with another name for each agent in it."""
-        train = self.train
-        return self.with_settings(
-            baseline=rename(train.baseline),
-            opponents=tuple(map(rename, train.opponents)),
+        train, baseline = self.train, rename(self.train.baseline)
+        pairs = [(rename(old), old) for old in train.opponents]
+        opponents: Any = tuple(new for new, _ in pairs)
+        if isinstance(weights := train.opponents, dict):  # two spellings may become one name
+            opponents = {name: sum(weights[old] for new, old in pairs if new == name) for name in opponents}
+        return replace(self, typed_names={new: self.typed_name(old) for new, old in pairs}).with_settings(
+            baseline=baseline,
+            opponents=opponents,
             start_from=train.start_from and rename(train.start_from),
         )
 
@@ -260,6 +347,12 @@ def ignored_settings(recipe: Recipe) -> dict[str, str]:
     ignored = dict.fromkeys(unused[settings.algorithm], f"the algorithm {settings.algorithm}")
     if settings.network.startswith("python:"):
         ignored |= dict.fromkeys(("width", "depth"), "a network of your own, which takes network_options")
+    if settings.optimizer:
+        ignored["learning_rate"] = "an optimizer of your own, which starts at its own lr"
+    if not (settings.opponents or settings.snapshots):
+        ignored["pool_sampling"] = "a run with no opponents or snapshots"
+    if not settings.snapshots:
+        ignored["snapshot_weight"] = "a run with no snapshots"
     return ignored
 
 

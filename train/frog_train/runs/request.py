@@ -10,7 +10,15 @@ from frog_agents.naming.loading import is_name, name_of
 from frog_envs import FrogError, Game
 from frog_envs.errors import prefixed, shown
 from frog_envs.registry import game_class, game_names
-from frog_train.runs.recipe import OBJECT, Recipe, check_tables, recipe_for, warn_of_ignored, with_budget
+from frog_train.runs.recipe import (
+    FUNCTIONS,
+    OBJECT,
+    Recipe,
+    check_tables,
+    recipe_for,
+    warn_of_ignored,
+    with_budget,
+)
 from frog_train.runs.run_folder import SETTINGS
 from frog_train.system.user_text import read_toml
 
@@ -100,7 +108,13 @@ def _with_names(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, 
 
     if "opponents" in named:
         pool = named["opponents"]
-        named["opponents"] = [name_for(each) for each in (pool if isinstance(pool, list | tuple) else [pool])]
+        if isinstance(pool, Mapping):
+            named["opponents"] = {name_for(each): weight for each, weight in pool.items()}
+        else:
+            named["opponents"] = [*map(name_for, pool if isinstance(pool, list | tuple) else [pool])]
+    for key in FUNCTIONS:
+        if callable(named.get(key)):
+            objects[OBJECT + key], named[key] = named[key], OBJECT + key
     named |= {key: name_for(named[key]) for key in ("baseline", "start_from") if key in named}
     if not isinstance(named.get("network", ""), str):
         from frog_agents.networks.building import class_name, require_network_class  # loads torch

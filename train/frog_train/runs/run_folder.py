@@ -3,7 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
@@ -32,6 +32,11 @@ class Counters(Settings):
     snapshots_taken: Annotated[Whole, Field(ge=0)] = 0
 
 
+class PoolRecord(Settings):
+    names: dict[str, str] = Field(default_factory=dict)  # as they were typed, by those in the settings
+    tallies: dict[str, list[Annotated[Real, Field(ge=0)]]] = Field(default_factory=dict)  # by typed name
+
+
 @dataclass(frozen=True)
 class SavedState:
     """All that a run needs to go on. Arrays are named `network/...`, `optimiser/...` and `snapshotN/...`."""
@@ -39,6 +44,7 @@ class SavedState:
     counters: Counters
     generator: dict[str, Any]
     arrays: dict[str, Array]
+    pool: PoolRecord = field(default_factory=PoolRecord)
 
 
 class Result(WithReturns):
@@ -83,7 +89,8 @@ def read_state(folder: Path) -> SavedState | None:
         return None
     facts, arrays = checkpoint.unpack(path, FORMAT, FORMAT_VERSION)
     try:
-        return SavedState(validated(Counters, facts["counters"], "counter"), facts["generator"], arrays)
+        pool = validated(PoolRecord, facts.get("pool", {}), "pool's field")
+        return SavedState(validated(Counters, facts["counters"], "counter"), facts["generator"], arrays, pool)
     except (KeyError, FrogError) as error:
         raise FrogError(f"{path} is damaged: {error}") from None
 
@@ -91,6 +98,7 @@ def read_state(folder: Path) -> SavedState | None:
 def write_checkpoint(folder: Path, state: SavedState, policy: bytes) -> None:
     """The state goes first: it holds the weights too, so the policy can always be made again from it."""
     facts = {"counters": state.counters.model_dump(), "generator": state.generator}
+    facts |= {"pool": state.pool.model_dump()} if state.pool != PoolRecord() else {}
     write_atomically(folder / STATE, checkpoint.pack(FORMAT, FORMAT_VERSION, facts, state.arrays))
     write_atomically(folder / checkpoint.FILE_NAME, policy)
 

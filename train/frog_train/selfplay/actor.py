@@ -1,11 +1,10 @@
 """Plays the games of self-play, and records them in rollouts."""
 
 import copy
-from collections.abc import Sequence
 
 import numpy as np
 
-from frog_agents.core.agent import AgentLike, uses_history
+from frog_agents.core.agent import uses_history
 from frog_agents.core.lineup import CALLER, Lineup
 from frog_agents.core.sampling import sample
 from frog_agents.inference.compiled import Opinion
@@ -21,6 +20,7 @@ from frog_envs.engine.threads import limited_to
 from frog_envs.rewards import forfeit_rewards, is_margin, largest_return
 from frog_train.runs.recipe import TrainSettings
 from frog_train.selfplay.advantages import seat_advantages
+from frog_train.selfplay.pool import Pool
 
 
 def require_room(game: Game, steps: int, games: int) -> None:
@@ -67,24 +67,22 @@ class Actor:
     """
 
     def __init__(
-        self,
-        network: Network,
-        settings: TrainSettings,
-        pool: Sequence[AgentLike],
-        pool_size: int,
-        rng: np.random.Generator,
+        self, network: Network, settings: TrainSettings, pool: Pool, rng: np.random.Generator
     ) -> None:
         game, seed, reward = network.game, settings.seed, settings.reward
         self._margin = is_margin(reward)
         self.network, self.rng, self.cores = network, rng, settings.threads
-        self.pool_size, self._pool_share = pool_size, settings.pool_share
+        self._pool, self.pool_size, self._pool_share = pool, pool.in_use, settings.pool_share
+        members = pool.agents()
         self.rollout = self._spare = Rollout(game, settings.rollout, settings.games, network.memory_size)
         self.memory = np.zeros_like(self.rollout.first_memory)  # by game and seat
         # A memory must see every turn of its seat, as it will in play.
-        skip_forced = not (network.memory_size or any(uses_history(load(each, game, seed)) for each in pool))
+        skip_forced = not (
+            network.memory_size or any(uses_history(load(each, game, seed)) for each in members)
+        )
         # One thread: the games take a hundredth of the time, and the network has the cores.
         self.batch = Batch(game, settings.games, 0, reward=reward, skip_forced=skip_forced, threads=1)
-        self.lineup = Lineup(self.batch, load_players(pool, game, seed))
+        self.lineup = Lineup(self.batch, load_players(members, game, seed))
         self._dealer = np.random.default_rng(int(rng.integers(2**63)))  # so a resumed run has new deals
         self.batch.reset(int(self._dealer.integers(2**63)))
         self.lineup.reset(int(self._dealer.integers(2**63)))
@@ -96,10 +94,10 @@ class Actor:
             self.network, self._spare = copy.deepcopy(self.network), copy.deepcopy(self.rollout)
         self.rng = np.random.default_rng(int(self.rng.integers(2**63)))
 
-    def begin(self, pool_size: int) -> Rollout:
+    def begin(self) -> Rollout:
         """An empty rollout. The weights must stay as they are until it is full."""
         self.rollout, self._spare = self._spare, self.rollout
-        self.rollout.length, self.pool_size = 0, pool_size
+        self.rollout.length, self.pool_size = 0, self._pool.in_use
         self._runner = Policy(self.batch.game, self.network).runner()
         return self.rollout
 
@@ -135,12 +133,14 @@ class Actor:
             batch.reset(where=actions < 0)
         for row, seat in offenders.items():
             batch.done[row], batch.rewards[row] = True, forfeit_rewards(batch.game, seat, self._margin)
+        self._pool.record(self.lineup.seating[batch.done], batch.rewards[batch.done])
         self._seat(np.flatnonzero(batch.done))
 
     def _seat(self, rows: Array) -> None:
         if self.pool_size:
             rng, players = self._dealer, self.batch.game.players
-            seating = rng.integers(self.pool_size, size=(len(rows), players))
+            shares = None if self._pool.is_uniform else self._pool.shares(self.pool_size)
+            seating = rng.choice(self.pool_size, (len(rows), players), p=shares)
             seating[np.arange(len(rows)), rng.integers(players, size=len(rows))] = CALLER
             seating[rng.random(len(rows)) >= self._pool_share] = CALLER
             self.lineup.seat(rows, seating)

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from frog_agents.networks.network import Network
 from frog_agents.networks.torch_runner import TorchRunner
-from frog_envs import Game
+from frog_envs import FrogError
 from frog_envs.engine.structs import Array
 from frog_train.selfplay.actor import Rollout
 
@@ -21,8 +21,13 @@ _BY_ACTION = ("masks", "probabilities")
 class Augmenter:
     """Draws a symmetry for each step. A network with memory needs one for each whole game."""
 
-    def __init__(self, game: Game, rng: np.random.Generator) -> None:
-        self._rng = rng
+    def __init__(self, network: Network, rng: np.random.Generator) -> None:
+        if getattr(network, "world_classes", 0):
+            raise FrogError(
+                f"augment cannot serve the network {network.architecture.name}, whose inputs are the same "
+                "under every symmetry; leave it out, or choose another network"
+            )
+        self._network, self._rng, game = network, rng, network.game
         self._orders, self._action_orders = (
             torch.from_numpy(np.array(each, np.int64)) for each in zip(*game.symmetries, strict=True)
         )
@@ -47,11 +52,11 @@ class Augmenter:
             "actions": new_actions.gather(1, actions.clamp(min=0)[:, None])[:, 0],  # a forfeit has none
         }
 
-    def transform_games(self, rollout: Rollout, network: Network) -> None:
+    def transform_games(self, rollout: Rollout) -> None:
         """In place. A game goes on into the next rollout, with the memory that its symmetry gave."""
         if self._of_games is None:
             self._of_games, self._memory = self.draw(len(rollout.first_memory)), rollout.first_memory.copy()
-        rollout.first_memory[:], runner = self._memory, TorchRunner(network)
+        rollout.first_memory[:], runner = self._memory, TorchRunner(self._network)
         for step in range(rollout.length):
             names = ("observations", "actions", *_BY_ACTION)
             columns = {name: torch.from_numpy(getattr(rollout, name)[step]) for name in names}
@@ -62,3 +67,5 @@ class Augmenter:
             seen = rollout.observations[step, rows], rollout.masks[step, rows]
             self._memory[movers] = runner.opinion(*seen, self._memory[movers]).memory
             self._memory[done], self._of_games[done] = 0, self.draw(done.sum())
+        if rollout.dones[rollout.length - 1].all():  # the next rollout may have another number of games
+            self._of_games = None

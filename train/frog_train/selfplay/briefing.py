@@ -29,7 +29,8 @@ def brief(learner: Learner, seconds: float) -> None:
         networks.append(type(learner.network))
     parcels = [pack(name, recipe.game) for name in played if name not in objects]
     task = (replace(recipe, objects=objects), parcels, learner.state(seconds))
-    team.leaders_bytes(pickle.dumps((release(), pack_task(code_for(recipe.game, parcels, networks), task))))
+    code = code_for(recipe.game, parcels, networks, settings.function_names)
+    team.leaders_bytes(pickle.dumps((release(), pack_task(code, task))))
     team.total(0)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from frog_agents.core.agent import AgentLike
@@ -41,7 +41,7 @@ def train(
             If it raises, the run is saved first.
         **settings: Any `[train]` setting, such as `minutes`, `steps`, `algorithm` or `learning_rate`.
             `network` may be a `Network` subclass. `opponents`, `baseline` and `start_from` take agent
-            objects as well as names.
+            objects as well as names, and `extra_loss` and `optimizer` take functions.
 
     Returns:
         The finished run.
@@ -59,8 +59,10 @@ def resume(
     minutes: float | None = None,
     steps: int | None = None,
     on_metrics: OnMetrics | None = None,
-    opponents: Sequence[AgentLike] = (),
+    opponents: Collection[AgentLike] = (),
     baseline: AgentLike | None = None,
+    extra_loss: Callable[..., Any] | None = None,
+    optimizer: Callable[..., Any] | None = None,
     device: str | None = None,
     threads: int | None = None,
     processes: int | None = None,
@@ -74,6 +76,8 @@ def resume(
         on_metrics: As for `train`.
         opponents: The run's `opponents` again, if any were objects: a folder can store only names.
         baseline: Its `baseline` again, if that was an object.
+        extra_loss: Its `extra_loss` again, if that was a function and not a name.
+        optimizer: Its `optimizer` again, likewise.
         device: Another device, as on another machine. The run keeps it.
         threads: Another number of cores, likewise.
         processes: Another number of processes, likewise.
@@ -93,6 +97,14 @@ def resume(
         if not name.startswith(OBJECT) and not isinstance(agent, str | os.PathLike):
             raise FrogError(f"the run keeps its agent {name!r}; only one that was an object is given again")
     objects = {name: agent for name, agent in given.items() if name.startswith(OBJECT)}
+    for setting, function in (("extra_loss", extra_loss), ("optimizer", optimizer)):
+        name = getattr(stored, setting)
+        if callable(function) and name:
+            objects[name] = function
+        elif function not in (None, name):
+            raise FrogError(
+                f"{setting} must be the run's own function" if name else f"the run has no {setting}"
+            )
     asked = {"device": device, "threads": threads, "processes": processes}
     hardware = {name: each for name, each in asked.items() if each is not None}
     run = training.resume(path, steps, minutes, passing_metrics(on_metrics), objects, hardware)

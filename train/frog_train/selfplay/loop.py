@@ -156,6 +156,7 @@ class Loop:
             "seconds": self.seconds,
             "steps_per_second": (learner.steps - steps) / (self.seconds - seconds),
             **(self._measure() if is_measured else {}),
+            **learner.pool.figures(),
             "learning_rate": learner.learning_rate,
             "entropy_weight": learner.entropy_weight,
             **losses,

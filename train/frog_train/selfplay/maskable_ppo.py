@@ -1,6 +1,8 @@
 """The algorithm `maskable_ppo`: sb3-contrib's MaskablePPO as it is, against frozen copies of itself."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 
 import torch
 from sb3_contrib import MaskablePPO
@@ -8,33 +10,18 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import CallbackList
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
+from stable_baselines3.common.vec_env import VecMonitor
 
-from frog_agents.gym.sb3 import make_sb3_vec_env
+from frog_agents.gym.sb3 import LearnerVecEnv
 from frog_agents.networks.isolation import seeded_numpy
-from frog_agents.networks.network import MoveRater, Network
+from frog_agents.networks.network import MASKED, MoveRater, Network
 from frog_agents.networks.sb3_policy import NetworkPolicy
 from frog_envs import Batch, FrogError
-from frog_envs.rewards import is_margin, largest_return
 from frog_train.selfplay.actor import require_room
+from frog_train.selfplay.fitting import Minibatch, means
 from frog_train.selfplay.learner import Learner
-from frog_train.selfplay.optimisers import Optimiser
-
-
-class ScaledRewards(VecEnvWrapper):
-    """Gives rewards as shares of the largest return, as the other algorithms' rollouts do."""
-
-    def __init__(self, games: VecEnv, largest: float) -> None:
-        super().__init__(games)
-        self._largest = largest
-
-    def reset(self) -> VecEnvObs:
-        return self.venv.reset()
-
-    def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, dones, infos = self.venv.step_wait()
-        return observations, rewards / self._largest, dones, infos
+from frog_train.selfplay.optimisers import BuiltInOptimiser, Optimiser
+from frog_train.selfplay.pool_games import PoolGames
 
 
 class StockMaskablePPO(Learner):
@@ -47,7 +34,8 @@ class StockMaskablePPO(Learner):
             raise FrogError(f"maskable_ppo cannot train {name}, which is a network {kind}; use ppo")
 
     def default_optimiser(self) -> Optimiser:
-        return torch.optim.Adam(self.network.parameters(), self.learning_rate, eps=1e-5)  # SB3's choice
+        adam = torch.optim.Adam(self.network.parameters(), self.learning_rate, eps=1e-5)  # SB3's choice
+        return BuiltInOptimiser(self.network, self.learning_rate, adam)
 
     def deal(self) -> None:
         settings = self.settings
@@ -55,8 +43,7 @@ class StockMaskablePPO(Learner):
         batch_size = max(settings.batch_size, 2)
         while settings.games * settings.rollout % batch_size == 1:  # one sample has no deviation to divide by
             batch_size += 1
-        games = make_sb3_vec_env(self.game, settings.games, self.pool(), reward=settings.reward)
-        self.env = ScaledRewards(games, largest_return(self.game, is_margin(settings.reward)))
+        self.env = VecMonitor(LearnerVecEnv(PoolGames(self.game, settings, self.pool)))
         self.model = MaskablePPO(
             NetworkPolicy,
             self.env,
@@ -72,11 +59,13 @@ class StockMaskablePPO(Learner):
             policy_kwargs={"network": self.network},
             device=self.device,
         )
-        self.model.policy.optimizer = self.optimiser  # type: ignore[assignment]
+        # With no groups, SB3 leaves the learning rates to our schedule.
+        stand_in = SimpleNamespace(param_groups=[], zero_grad=self._begin_gradient, step=self.optimiser.step)
+        self.model.policy.optimizer = stand_in  # type: ignore[assignment]
         self.model.rollout_buffer.get = self._minibatches  # type: ignore[assignment]
         # The network may edit what it is given, which is the rollout's own.
         self.model.policy.mlp_extractor.register_forward_pre_hook(lambda _, inputs: inputs[0].clone())
-        self.model.policy.mlp_extractor.register_forward_hook(self._require_finite)
+        self.model.policy.mlp_extractor.register_forward_hook(self._note_outputs)
         self.model.set_logger(Logger(None, []))  # or it would make a folder of its own
         self.env.seed(int(self.rng.integers(2**63)) // 2)
         self.probe = Batch(self.game, 16, 0)
@@ -92,6 +81,7 @@ class StockMaskablePPO(Learner):
 
     def update(self, rollout: RolloutBuffer) -> dict[str, float]:
         self.model.ent_coef = self.entropy_weight
+        self._terms: dict[str, list[torch.Tensor]] = defaultdict(list)
         with seeded_numpy(int(self.rng.integers(2**63))):  # for SB3's shuffles
             self.model.train()
         self.network.eval()
@@ -102,6 +92,7 @@ class StockMaskablePPO(Learner):
             "entropy": -logged["train/entropy_loss"],
             "approx_kl": logged["train/approx_kl"],
             "clip_fraction": logged["train/clip_fraction"],
+            **means(self._terms),
         }
 
     def _minibatches(self, size: int) -> Iterator[MaskableRolloutBufferSamples]:
@@ -112,15 +103,30 @@ class StockMaskablePPO(Learner):
                 "masks": samples.action_masks,
                 "actions": samples.actions.long().flatten(),
             }
-            if self.augmenter:
-                columns = self.augmenter.transformed(columns)
+            if self.fitter.augmenter:
+                columns = self.fitter.augmenter.transformed(columns)
+            self._minibatch = seen = Minibatch(
+                returns=samples.returns, advantages=samples.advantages, **columns
+            )
             yield samples._replace(
-                observations=columns["observations"],
-                action_masks=columns["masks"],
-                actions=columns["actions"],
+                observations=seen.observations, action_masks=seen.masks, actions=seen.actions
             )
 
-    def _require_finite(self, _: object, inputs: object, outputs: tuple[torch.Tensor, ...]) -> None:
-        """torch's distributions would refuse NaN with an error of their own."""
-        if not outputs[0].amax(1).isfinite().all():
+    def _begin_gradient(self) -> None:
+        """In place of `zero_grad`, which SB3 calls between its loss and the `backward` that adds to ours."""
+        self.network.zero_grad()
+        if self.settings.extra_loss:
+            minibatch, (logits, values) = self._minibatch, self._outputs
+            minibatch.logits, minibatch.values = (
+                torch.where(minibatch.masks != 0, logits, MASKED),
+                values[:, 0],
+            )
+            for name, term in self.fitter.extra_terms(minibatch).items():
+                self._terms[name].append(term.detach())
+                if term.requires_grad:
+                    term.backward(retain_graph=True)
+
+    def _note_outputs(self, _: object, inputs: object, outputs: tuple[torch.Tensor, ...]) -> None:
+        self._outputs = outputs
+        if not outputs[0].amax(1).isfinite().all():  # torch's distributions would raise an error of their own
             raise self.diverged()

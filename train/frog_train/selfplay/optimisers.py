@@ -1,8 +1,8 @@
-"""The default optimiser, and any optimiser's state as plain arrays."""
+"""What a learner needs of an optimiser, and the built-in ones."""
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +18,18 @@ ADAM_STEP_SIZE = 0.2  # Adam's usual root mean square step, so that one learning
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
 ITERATIONS = 4
 ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.99, "eps": 1e-5, "weight_decay": 0.0}
+
+
+class Optimiser(Protocol):
+    def schedule(self, share: float) -> float:
+        """Set the learning rate to this share of its first value, and give it."""
+
+    def step(self) -> None: ...
+
+    def arrays(self) -> dict[str, Array]:
+        """Its state, for a checkpoint."""
+
+    def restore(self, arrays: Mapping[str, Array]) -> None: ...
 
 
 class MuonAndAdam:
@@ -65,9 +77,6 @@ class MuonAndAdam:
         adam(weights, gradients, means, squares, [], steps, lr=learning_rate, **ADAM | variant)
 
 
-Optimiser = torch.optim.Optimizer | MuonAndAdam
-
-
 def orthogonalised(matrix: Tensor) -> Tensor:
     """The matrix with its singular values brought near 1."""
     if matrix.shape[0] > matrix.shape[1]:
@@ -99,25 +108,37 @@ def _hidden_matrices(network: Network) -> set[str]:
     return hidden
 
 
-def moments_of(optimiser: Optimiser, network: Network) -> dict[str, Array]:
-    """The optimiser's state, named `weight/moment`."""
-    return {
-        f"{name}/{moment}": as_array(tensor)
-        for name, weight in network.named_parameters()
-        for moment, tensor in optimiser.state.get(weight, {}).items()
-        if weight.requires_grad
-    }
+class BuiltInOptimiser:
+    """Muon and Adam, or else `stock` Adam alone. Its state is named `weight/moment`."""
 
+    def __init__(self, network: Network, learning_rate: float, stock: torch.optim.Adam | None = None) -> None:
+        self._inner = stock or MuonAndAdam(network)
+        self._weights, self._first_rate = dict(network.named_parameters()), learning_rate
 
-def load_moments(optimiser: Optimiser, network: Network, moments: Mapping[str, Array]) -> None:
-    weights, is_ours = dict(network.named_parameters()), isinstance(optimiser, MuonAndAdam)
-    for key, array in moments.items():
-        name, _, moment = key.rpartition("/")
-        weight, is_count = weights[name], moment == "step"
-        if array.shape != (() if is_count else weight.shape):
-            raise ValueError(f"{key} has the shape {array.shape}")
-        if (moment == "momentum_buffer") != ("momentum_buffer" in optimiser.state[weight]):
-            raise ValueError(f"{key} is of another algorithm's optimiser")
-        device = "cpu" if is_count and not is_ours else weight.device  # as a fused Adam wants its counts
-        dtype = None if is_count else weight.dtype
-        optimiser.state[weight][moment] = torch.tensor(array, dtype=dtype, device=device)
+    def schedule(self, share: float) -> float:
+        self._inner.param_groups[0]["lr"] = rate = self._first_rate * share
+        return rate
+
+    def step(self) -> None:
+        self._inner.step()
+
+    def arrays(self) -> dict[str, Array]:
+        return {
+            f"{name}/{moment}": as_array(tensor)
+            for name, weight in self._weights.items()
+            for moment, tensor in self._inner.state.get(weight, {}).items()
+            if weight.requires_grad
+        }
+
+    def restore(self, arrays: Mapping[str, Array]) -> None:
+        state, is_ours = self._inner.state, isinstance(self._inner, MuonAndAdam)
+        for key, array in arrays.items():
+            name, _, moment = key.rpartition("/")
+            weight, is_count = self._weights[name], moment == "step"
+            if array.shape != (() if is_count else weight.shape):
+                raise ValueError(f"{key} has the shape {array.shape}")
+            if (moment == "momentum_buffer") != ("momentum_buffer" in state[weight]):
+                raise ValueError(f"{key} is of another algorithm's optimiser")
+            device = "cpu" if is_count and not is_ours else weight.device  # as a fused Adam wants its counts
+            dtype = None if is_count else weight.dtype
+            state[weight][moment] = torch.tensor(array, dtype=dtype, device=device)

@@ -8,14 +8,16 @@ from torch.nn.functional import mse_loss
 
 from frog_envs.engine.structs import Array
 from frog_train.selfplay.actor import Rollout
-from frog_train.selfplay.learner import Figures, Learner, Minibatch
+from frog_train.selfplay.fitting import Figures, Minibatch
+from frog_train.selfplay.learner import Learner
+from frog_train.selfplay.memory import replay
 
 LEAST_PROBABILITY = 1e-30
 
 
 class PPO(Learner):
     def collect(self, is_cut_short: Callable[[], bool]) -> Rollout:
-        actor, rollout = self.actor, self.actor.begin(self.pool_in_use)
+        actor, rollout = self.actor, self.actor.begin()
         rollout.first_memory[:] = actor.memory
         for step in range(self.settings.rollout + 1):
             rows, seats = actor.turns()
@@ -41,15 +43,16 @@ class PPO(Learner):
         mean, deviation = self.team.mean_and_deviation(advantages[known])
         advantages = (advantages - mean) / (deviation + 1e-8)
         targets = {"returns": returns, "advantages": advantages, "probabilities": rollout.probabilities}
-        return self.fit(self.loss, rollout, known, targets)
+        return self.fitter.fit(self.loss, rollout, known, targets)
 
     def loss(self, minibatch: Minibatch) -> tuple[Tensor, Figures]:
         """The KL term makes it magnetic mirror descent (Sokota and others, 2023), with a uniform magnet."""
         settings, actions, advantages = self.settings, minibatch.actions[:, None], minibatch.advantages
         if self.network.memory_size:
-            logits, values = self.replay(minibatch.rows)
+            logits, values = replay(self.network, self.actor.rollout, minibatch.rows)
         else:
             logits, values = self.network.masked(minibatch.observations, minibatch.masks)
+        minibatch.logits, minibatch.values = logits, values
         # A softmax of its own, since exp is slow where it underflows.
         probabilities, log_probabilities = logits.softmax(1), logits.log_softmax(1)
         old = minibatch.probabilities.gather(1, actions)[:, 0].clamp(min=LEAST_PROBABILITY)
@@ -70,22 +73,3 @@ class PPO(Learner):
             figures["kl"] = (probabilities * (log_probabilities - old_logs)).sum(1).mean()
             loss = loss + settings.kl_weight * figures["kl"]
         return loss, figures
-
-    def replay(self, rows: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits and values at `rows`, from their games played again so that gradients cross turns."""
-        rollout = self.actor.rollout
-        games, columns = (rows % self.settings.games).unique(return_inverse=True)
-        chosen, everyone = games.cpu().numpy(), torch.arange(len(games), device=self.device)
-        memories, outputs = torch.from_numpy(rollout.first_memory[chosen]).to(self.device), []
-        for step in range(rollout.length):
-            observations, masks, seats, dones = (
-                torch.from_numpy(each[step, chosen]).to(self.device)
-                for each in (rollout.observations, rollout.masks, rollout.seats, rollout.dones)
-            )
-            logits, values, memory = self.network.masked(observations, masks, memories[everyone, seats])
-            moved = seats[:, None] == torch.arange(self.game.players, device=self.device)
-            memories = torch.where(moved[:, :, None], memory[:, None], memories) * ~dones[:, None, None]
-            outputs.append((logits, values))
-        logits, values = (torch.stack(each) for each in zip(*outputs, strict=True))
-        steps = rows // self.settings.games
-        return logits[steps, columns], values[steps, columns]

@@ -13,7 +13,8 @@ from frog_agents.networks.network import MoveRater, Network
 from frog_envs import FrogError
 from frog_envs.engine.structs import Array
 from frog_train.selfplay.actor import Rollout
-from frog_train.selfplay.learner import Figures, Learner, Minibatch
+from frog_train.selfplay.fitting import Figures, Minibatch
+from frog_train.selfplay.learner import Learner
 
 
 class Sarsa(Learner):
@@ -32,7 +33,7 @@ class Sarsa(Learner):
             )
 
     def collect(self, is_cut_short: Callable[[], bool]) -> Rollout:
-        actor, rollout = self.actor, self.actor.begin(self.pool_in_use)
+        actor, rollout = self.actor, self.actor.begin()
         for step in range(self.settings.rollout + 1):
             rows, _ = actor.turns()
             rollout.labels[step] = labels = self.network.labels(actor.batch.positions)
@@ -52,7 +53,7 @@ class Sarsa(Learner):
 
     def update(self, rollout: Rollout) -> dict[str, float]:
         returns, known = self.estimate(rollout)
-        losses = self.fit(self.loss, rollout, known, {"returns": returns, "labels": rollout.labels})
+        losses = self.fitter.fit(self.loss, rollout, known, {"returns": returns, "labels": rollout.labels})
         self.network.temperature.fill_(self.entropy_weight)
         return losses
 
@@ -61,6 +62,7 @@ class Sarsa(Learner):
         ratings, own_terms = self.network.rate_played(
             minibatch.observations, minibatch.actions, minibatch.labels, self.settings.hindsight
         )
+        minibatch.ratings = ratings
         value_loss = mse_loss(ratings, minibatch.returns)
         loss = sum(own_terms.values(), self.settings.value_weight * value_loss)
         return loss, {"value_loss": value_loss} | own_terms

@@ -110,10 +110,12 @@ def resume(
     on_status: OnStatus = lambda status: None,
     objects: Mapping[str, Any] | None = None,
     hardware: Mapping[str, Any] | None = None,
+    typed_names: Mapping[str, str] | None = None,
 ) -> Run:
     """Go on to the end of a run's budget, or for so many more steps or minutes.
 
-    `hardware` holds a new `device`, `threads` or `processes`, which the run then keeps.
+    `hardware` holds a new `device`, `threads` or `processes`, which the run then keeps. `typed_names` are
+    for the metrics, where the settings name copies of the opponents.
     """
     run_folder.read_settings(folder)  # so that no lock is put in a folder that is not a run
     with sole_use(folder):
@@ -123,7 +125,8 @@ def resume(
             recipe = _changed(recipe, hardware)
         if steps is not None or minutes is not None:
             recipe = _extended(recipe, done, steps, minutes)
-        recipe = with_agents_found(replace(recipe, objects=objects or {}), folder)
+        typed_names = typed_names or (saved.pool.names if saved else None)
+        recipe = with_agents_found(replace(recipe, objects=objects or {}, typed_names=typed_names), folder)
         with _leading(recipe, saved) as learner:
             return _run(learner, folder, done.seconds, on_status)
 

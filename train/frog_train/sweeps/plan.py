@@ -18,6 +18,7 @@ MAX_RUNS = 10_000
 NOT_LEARNT_FROM = ("checkpoint_seconds", "keep_steps", "evaluations", "baseline_games")
 # At their defaults these stay out of a run's name, so that an older sweep finds its runs.
 LATER_SETTINGS = (
+    "pool_sampling",
     "augment",
     "reward",
 )

@@ -66,6 +66,7 @@ class Sweep:
             points[0].recipe.game,
             (each for point in points for each in (point.opponent, *point.agents.values())),
             (point.network for point in points if point.network),
+            (name for point in points for name in point.recipe.train.function_names),
         )
 
         def tasks() -> Iterator[Task]:

@@ -31,7 +31,7 @@ from frog_train.system.user_text import read_toml
 from frog_train.workers.parcels import Parcel, digest, pack
 
 _KEYS = ("format_version", "game", "rules", "train", "grid", "sweep")
-_NESTED = re.compile(r"(rules|network_options)(\.[^.]+){1,2}")
+_NESTED = re.compile(r"(rules|network_options|opponents)(\.[^.]+){1,2}")
 _SEEDS_ELSEWHERE = "a sweep sets each run's seed: give seeds under [sweep]"
 
 

@@ -2,6 +2,7 @@
 
 import signal
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,8 +51,9 @@ def train_and_evaluate(task: Task) -> Evaluation | None:
         folder, here = Path(scratch), dict(zip(point.agents, names, strict=True))
         frog_agents.load(opponent, run.recipe.game, 0)  # a mistake here must not wait for the training
         write_folder(folder, task.files)
-        run_folder.write_settings(folder, run.recipe.with_agents(here.__getitem__))
-        if not _train(run, folder):
+        recipe = run.recipe.with_agents(here.__getitem__)
+        run_folder.write_settings(folder, recipe)
+        if not _train(run, folder, recipe.typed_names):
             return None
         with limited_to(run.recipe.train.threads):
             # Seeds get their own deals, so their luck averages out. Settings share them, to compare well.
@@ -65,7 +67,7 @@ def train_and_evaluate(task: Task) -> Evaluation | None:
             )
 
 
-def _train(run: SweepRun, folder: Path) -> bool:
+def _train(run: SweepRun, folder: Path, typed_names: Mapping[str, str] | None) -> bool:
     from frog_train.selfplay import training  # loads torch, which the client never needs
 
     told, sent = 0.0, None
@@ -81,7 +83,7 @@ def _train(run: SweepRun, folder: Path) -> bool:
             told, sent = status.progress, saved
 
     with stop_requests() as stops:  # held until the last checkpoint has left
-        done = training.resume(folder, on_status=on_status)
+        done = training.resume(folder, on_status=on_status, typed_names=typed_names)
         progress = run_folder.progress(done.recipe, done.steps, done.seconds)
         tell(Note(run.name, progress, done.steps, _files(folder)))
     return not (stops or done.signal)

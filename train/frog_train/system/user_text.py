@@ -13,7 +13,7 @@ from frog_envs.files import read_whole
 from frog_envs.formats import encoding_of
 
 MAX_FILE_BYTES = 2**20
-_USERS_OWN = "network_options"  # its keys are Python arguments, in which letter case counts
+_USERS_OWN = ("network_options", "opponents")  # their keys are Python arguments and paths, so stay as written
 # TOML reads `steps = 500.000` as 500, where much of the world means half a million.
 _DOTTED_THOUSANDS = re.compile(
     r"^[ \t]*(\w*steps|games|batch_size)[ \t]*=[ \t]*[1-9][0-9]{0,2}\.000\b", re.I | re.M
@@ -67,7 +67,7 @@ def tidy_keys(value: Any) -> Any:
         name = key.strip().lower().replace("-", "_")
         if name in tidy:
             raise FrogError(f"the key {shown(name)} is given twice, in different spellings")
-        tidy[name] = item if name == _USERS_OWN else tidy_keys(item)
+        tidy[name] = item if name in _USERS_OWN else tidy_keys(item)
     return tidy
 
 

@@ -82,11 +82,13 @@ def _users_network(saved: checkpoint.Checkpoint) -> type | None:
         return class_for_file(saved.network.name, saved.game)
 
 
-def code_for(game: Game, parcels: Iterable[Parcel], networks: Iterable[type] = ()) -> UsersCode:
-    """The user's own code that a worker needs for a game, these agents and any further networks."""
+def code_for(
+    game: Game, parcels: Iterable[Parcel], networks: Iterable[type] = (), functions: Iterable[str] = ()
+) -> UsersCode:
+    """The user's own code that a worker needs for a game, these agents, networks and functions."""
     parcels = list(parcels)
     classes = dict.fromkeys([*networks, *(each.network for each in parcels if each.network)])
-    return gather(game, classes, {each.spec.factory for each in parcels if each.spec.factory})
+    return gather(game, classes, {*functions, *(each.spec.factory for each in parcels if each.spec.factory)})
 
 
 @contextmanager
