@@ -209,7 +209,7 @@ def simulate(
         if not kernels.allows(setup, world, action):  # the caller's mask was too wide, or two keys are equal
             return -1.0
         play(setup, search, positions, action)
-    return kernels.payoff(setup, world, search.learner, False)
+    return kernels.payoff(setup, world, search.learner, False) / setup.largest_return  # as values are
 
 
 @compiled

@@ -35,7 +35,7 @@ class StepNode(Protocol):
     sibling: Index
     visits: Index
     available: Index  # how often the step could have been taken
-    total: Annotated[float, np.float32]  # the sum of that seat's shares of the win
+    total: Annotated[float, np.float32]  # the sum of that seat's results, each from 0 to 1
     average: Annotated[float, np.float32]
     spread: Annotated[float, np.float32]  # 1 / sqrt(visits), kept so that choosing takes no root
 
@@ -143,7 +143,7 @@ def back_up(setup: Any, position: Any, tree: Array, index: int) -> None:
         node.visits += 1
         if node.seat != CHANCE:
             node.total += (
-                kernels.share(setup, position, node.seat) if position.player == OVER else 1 / setup.players
+                kernels.merit(setup, position, node.seat) if position.player == OVER else 1 / setup.players
             )
             node.average, node.spread = node.total / node.visits, 1 / math.sqrt(node.visits)
         index = int(node.parent)

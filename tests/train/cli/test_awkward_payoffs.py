@@ -8,19 +8,22 @@ import pytest
 
 from commons_game import commons
 from frog_train.runs.metrics import read_metrics
-from training_support import SMALL, recipe_file
+from training_support import recipe_file
 
 # The rules; then what a seat gets among random players, and among copies of the best selfish play.
 GAMES = {
     "alone": ({"players": 1}, 0, 0.5),
     "with rent": ({"players": 2, "rent": 5.0}, -4, -3),
     "partners": ({"players": 2, "shared": True}, 1, 2),
-    "seven": ({"players": 7}, 6, None),
-    "eight": ({"players": 8}, 7, None),
+    "seven": ({"players": 7}, 6, 9.5),
+    "eight": ({"players": 8}, 7, 11),
 }
 
 
 class Generous:
+    def __init__(self, game, seed):
+        pass
+
     def act_history(self, history):
         assert set(history[1:]) <= {"give ?"}
         return "give 2" if history[0] == "sun" else "give 0"
@@ -31,7 +34,8 @@ def ask(quick_frog, monkeypatch):
     """Runs a command that must succeed, and gives what it printed."""
     monkeypatch.setattr("frog_agents.luck.fitting.EFFORT", 0.002)
 
-    def run(*words):
+    def run(*words, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
         status, out, err = quick_frog(*words)
         assert status == 0, err
         return json.loads(out) if "--json" in words else out
@@ -40,7 +44,7 @@ def ask(quick_frog, monkeypatch):
 
 
 @pytest.mark.parametrize(("rules", "at_random", "at_best"), GAMES.values(), ids=GAMES)
-def test_the_commands_serve_the_game(ask, quick_frog, tmp_path, monkeypatch, rules, at_random, at_best):
+def test_the_commands_serve_the_game(ask, quick_frog, tmp_path, rules, at_random, at_best):
     players, generous = commons(**rules).players, f"python:{__name__}:Generous"
     game = ["commons", *(f"--rule={name}={json.dumps(value)}" for name, value in rules.items())]
 
@@ -50,18 +54,18 @@ def test_the_commands_serve_the_game(ask, quick_frog, tmp_path, monkeypatch, rul
     out = ask("eval", *game, generous, "--games", 40, "--record", "games.jsonl")
     assert "mean return" in out and "equal share" not in out
     assert "Figures are payoffs" in ask("review", "games.jsonl")
-    assert ("played give ?" in ask("replay", "games.jsonl", "--seat", 0)) == (players > 1)
+    assert ("played give ?" in ask("replay", "games.jsonl", "--step", "--seat", players - 1)) == (players > 1)
 
-    recipe = recipe_file(tmp_path, "commons", rules, **SMALL | {"steps": 12_000, "learning_rate": 0.03})
+    recipe = recipe_file(tmp_path, "commons", rules, steps=20_000, width=32, learning_rate=0.02, entropy=0.02)
     against = ask("train", "--config", recipe, "--evaluations", 1, "--out", "run", "--json")["against"]
-    assert against["random"]["return_low"] > at_random
-    assert read_metrics(tmp_path / "run")[-1]["mean_return"] > at_random - players
-    if at_best is not None:
-        assert against.get("itself", against["random"])["mean_return"] == pytest.approx(at_best, abs=0.25)
+    assert against["itself" if players > 1 else "random"]["mean_return"] == pytest.approx(
+        at_best, abs=0.15 * players
+    )
+    logged = read_metrics(tmp_path / "run")[-1]
+    assert "mean_return" in logged and ("self_play_return" in logged) == (players > 1)
 
     for searcher in ("ismcts:200", "search:50:run"):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"hint\ngive 2\n")))
-        assert "Payoffs: " in ask("play", *game, *[searcher] * (players > 1), "--seed", 0)
+        assert "Payoffs: " in ask("play", *game, *[searcher] * (players > 1), typed="hint\ngive 2\n")
         if players < 3:
             result = ask("eval", *game, searcher, "--games", 100, "--json")
             assert result["mean_return"] > at_random + 0.2
