@@ -24,6 +24,8 @@ PAGES = {
     "exploits": "exploitability.md",
     "networks": "networks.md",
     "own-learner": "learners.md",
+    "processes": "processes.md",
+    "users-defaults": "training.md",
 }
 
 Kept = dict[tuple[str, int], Result]  # by row and seed
@@ -119,9 +121,27 @@ def attacks_table(kept: Kept) -> str | None:
     return markdown_table(("command", "attack", "games", "win rate"), lines) if lines else None
 
 
+def processes_table(kept: Kept) -> str | None:
+    rows = [(row, found) for row in ROWS if row.table == "processes" and (found := results_of(row, kept))]
+    speeds = [[each["steps"] / each["seconds"] for each in results] for _, results in rows]
+    lines = [
+        (
+            f"`frog {row.work} --steps {row.steps:_}`",
+            f"{fmean(speed):,.0f} ({min(speed):,.0f} to {max(speed):,.0f})",
+            f"{fmean(speed) / fmean(speeds[0]):.2f}",
+            *figures(results, "win_rate").values(),
+        )
+        for (row, results), speed in zip(rows, speeds, strict=True)
+    ]
+    headings = ("command", "steps a second (range)", "ratio", "win rate against `greedy`", "by seed")
+    return markdown_table(headings, lines) if lines else None
+
+
 def table(name: str, kept: Kept) -> str | None:
     if name == "exploits":
         return attacks_table(kept)
+    if name == "processes":
+        return processes_table(kept)
     key, lines = "exploitability" if name == "dice" else "win_rate", []
     for row in ROWS + LONG_ROWS:
         if row.table == name and (results := results_of(row, kept)):

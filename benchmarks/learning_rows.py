@@ -35,10 +35,11 @@ class Row:
     also: str = ""  # a second opponent
     cores: int = 1  # a row with two has the machine to itself
     curve: str = ""  # its name in the chart
+    steps: int = 0  # the budget, where rows are compared at equal steps; `minutes` is then a guess
 
     @property
     def name(self) -> str:
-        return f"{self.work}, {self.minutes:g} min"
+        return f"{self.work}, {self.steps} steps" if self.steps else f"{self.work}, {self.minutes:g} min"
 
     def measure(self, job: Job) -> Result:
         with tempfile.TemporaryDirectory() as scratch:
@@ -61,7 +62,7 @@ class Row:
         lines = map(json.loads, (scratch / "run" / "metrics.jsonl").read_text().splitlines())
         curve = [(line["seconds"], line["win_rate"]) for line in lines if self.curve and "win_rate" in line]
         keys = ["exploitability"] if game == DICE else ["win_rate", "low", "high", "seed"]
-        kept = {key: trained[key] for key in ("steps", "peak_mib")}
+        kept = {key: trained[key] for key in ("steps", "seconds", "peak_mib")}
         if self.also:
             kept["also"] = {key: others[0][key] for key in keys}
         return kept | {key: found[key] for key in keys} | {"curve": curve}
@@ -74,22 +75,21 @@ class Row:
 
     def _script(self, job: Job, scratch: Path) -> Result:
         seconds = 60 * self.minutes * job.scale
-        printed, peak = python(scratch, ROOT / self.work, "--seconds", seconds, "--seed", job.seed)
+        printed, peak = python(
+            scratch, ROOT / self.work, "--seconds", seconds, "--seed", job.seed, cores=self.cores
+        )
         if printed.startswith("{"):
             return json.loads(printed) | peak
         figures = re.search(rf"against {self.against}: (\S+) \((\S+) to (\S+)\)", printed).groups()
         return dict(zip(("win_rate", "low", "high"), map(float, figures), strict=True)) | peak
 
     def _command(self, job: Job) -> list[object]:
-        return [
-            *self.work.split(),
-            "--minutes",
-            self.minutes * job.scale,
-            "--seed",
-            job.seed,
-            "--threads",
-            self.cores,
-        ]
+        budget = (
+            ["--steps", int(self.steps * job.scale)]
+            if self.steps
+            else ["--minutes", self.minutes * job.scale]
+        )
+        return [*self.work.split(), *budget, "--seed", job.seed, "--threads", self.cores]
 
 
 ROWS = [
@@ -104,6 +104,9 @@ ROWS = [
     Row("networks", "examples/conv_network.py", 1, seeds=1),
     Row("networks", "examples/gru_network.py", 1, seeds=1),
     Row("own-learner", "examples/own_learner.py", 1, seeds=1),
+    Row("processes", f"train {RACE} --processes 1", 0.5, cores=2, steps=5_000_000),
+    Row("processes", f"train {RACE} --processes 2", 0.3, cores=2, steps=5_000_000),
+    Row("users-defaults", "benchmarks/race_gru.py", 0.5, "random", cores=2),
 ]
 LONG_ROWS = [
     Row("learning", f"train {FROG}", 10, FIRST),

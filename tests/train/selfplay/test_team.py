@@ -41,7 +41,11 @@ def test_all_agree_on_figures_signals_and_tensors(in_three):
     values = np.arange(10, dtype=np.float32) ** 2
 
     def agreed(team):
-        tensors = [torch.tensor([team.leads]), torch.tensor(team.rank + 5), torch.full((2, 3), team.rank + 0.5).T]
+        tensors = [
+            torch.tensor([team.leads]),
+            torch.tensor(team.rank + 5),
+            torch.full((2, 3), team.rank + 0.5).T,
+        ]
         team.copy_leaders(tensors)
         signals = [signal.SIGTERM] * (team.rank == 2)
         return (

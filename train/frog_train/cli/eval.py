@@ -15,6 +15,7 @@ from frog_train.measure.figures import Evaluation
 from frog_train.measure.matches import MAX_GAMES
 from frog_train.measure.outcomes import Outcomes
 from frog_train.measure.recording import recording
+from frog_train.system.spreadsheets import write_csv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="win (default), or margin: the lead in score",
     )
     flags.add_record(parser)
+    flags.add_csv(parser, "the figures as one row")
     flags.add_json(parser)
 
 
@@ -80,6 +82,8 @@ def run(args: argparse.Namespace) -> None:
             print(json.dumps(result.as_dict() | facts | chosen))
         else:
             _print_result(args, game, result)
+        if args.csv:
+            write_csv(args.csv, [{"agent": args.agent, "opponent": args.opponent} | result.rows()[0]])
 
 
 def _print_result(args: argparse.Namespace, game: Game, result: Evaluation) -> None:

@@ -3,6 +3,7 @@
 import itertools
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,7 @@ def _told_apart(entrants: Sequence[Entrant]) -> list[Entrant]:
 
 def _with_checkpoints(entrants: Sequence[Entrant]) -> list[Entrant]:
     runs = {each.name: found for each in entrants if (found := _checkpoints_of(each))}
-    if all(len(found) < 2 for found in runs.values()):
+    if all(Path(each.agent).name == checkpoint.FILE_NAME for found in runs.values() for each in found):
         raise FrogError("no agent is a run folder with kept policies; train one with keep_steps")
     if sum(len(runs.get(each.name, [each])) for each in entrants) > MAX_AGENTS:
         most = max((MAX_AGENTS - len(entrants)) // len(runs) + 1, 1)

@@ -91,11 +91,11 @@ class SweepResult(Stored):
     reward: Reward = "win"  # by which it is ranked
 
     def rows(self) -> list[dict[str, Any]]:
-        """A dict for each run, as `--csv` writes them. The `mean_` figures are those of all its seeds."""
+        """A dict for each run, as `--csv` writes them. The `overall_` figures are those of all its seeds."""
         names = WIN_FIGURES if self.reward == "win" else (*RETURN_FIGURES, *WIN_FIGURES)
         return [
             {"rank": None if point.win_rate is None else rank, **point.values, "opponent": self.opponent}
-            | {f"mean_{name}": getattr(point, name) for name in names}
+            | {f"overall_{name}": getattr(point, name) for name in names}
             | run.model_dump(exclude={"deal_seed"})
             for rank, point in enumerate(self.ranking, 1)
             for run in point.runs
