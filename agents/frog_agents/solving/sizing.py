@@ -11,7 +11,7 @@ from frog_envs.engine.structs import Array
 
 MAX_DEPTH = 1000
 _SAMPLE = 2048
-_BEYOND_COUNTING = 1e100
+_BEYOND_COUNTING = 1e250
 _BYTES_PER_PAYOFF = 20  # 12 as the walk notes it, and 8 once it is sorted, with 4 for each other seat
 
 
@@ -63,7 +63,7 @@ def require_room(game: Game, size: Size, needed: float) -> None:
 
 
 def too_large(game: Game, size: Size, problem: str) -> FrogError:
-    count = "more than 1e+100" if size.histories > _BEYOND_COUNTING else f"about {_rounded(size.histories)}"
+    count = f"{'more than' if size.histories > _BEYOND_COUNTING else 'about'} {_rounded(size.histories)}"
     return FrogError(
         f"{game.title} with these rules is too large to solve exactly: it has {count} histories, which "
         f"{problem}. docs/solving.md has rules that fit"

@@ -24,6 +24,12 @@ FORMAT = "frog-solution"
 FORMAT_VERSION = 1
 SUFFIX = ".solution"
 TABLE_HEADINGS = ("seat", "has seen", "plays")
+_STOPS = {
+    "target": "the target is reached",
+    "iterations": "the limit on iterations is reached",
+    "minutes": "the time is up",
+    "signal": "it was interrupted",
+}
 
 
 class Measurement(TypedDict):
@@ -49,6 +55,20 @@ class Figures:
     converges: bool
     stopped_by: Literal["target", "iterations", "minutes", "signal"]
     curve: list[Measurement] = field(repr=False)
+
+    def size_in_words(self) -> str:
+        return f"{self.histories:,} histories, {self.information_sets:,} information sets"
+
+    def verdict(self) -> list[str]:
+        """Sentences on how near to an equilibrium it is."""
+        warning = "This game is not two-player zero-sum, so more iterations may come no nearer to one."
+        reason = _STOPS[self.stopped_by]
+        return [
+            f"Stopped after {self.iterations:,} iterations and {self.seconds:.1f} s: {reason}.",
+            f"Exploitability {self.exploitability:.2e} (NashConv {self.nash_conv:.2e}); 0 is an equilibrium.",
+            *[warning] * (not self.converges),
+            f"Returns by seat: {' '.join(f'{value:.6f}' for value in self.values)}",
+        ]
 
 
 @portable

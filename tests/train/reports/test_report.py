@@ -63,7 +63,10 @@ def test_one_page_holds_everything_and_names_stay_text(quick_frog):
     write_run(Path("second"), 1, [0.4, 0.625])
     write_run(Path("unmeasured"), 2, [])
     status, out, _ = quick_frog("report", "tournament", "sweep", NAME, ".", "--json")
-    assert (status, json.loads(out)) == (0, {"out": "report.html", "tournaments": 1, "sweeps": 1, "runs": 3})
+    assert (status, json.loads(out)) == (
+        0,
+        {"out": "report.html", "tournaments": 1, "sweeps": 1, "runs": 3, "solutions": 0},
+    )
     page = Page(Path("report.html"))
     assert all(re.match("data:|#", link) for link in page.links)
     assert {NAME, "bell\\x07", "347", "0.301", "learning_rate"} <= set(page.texts)
@@ -71,6 +74,15 @@ def test_one_page_holds_everything_and_names_stay_text(quick_frog):
     ratings, matrix, ranking, curves = page.charts
     assert NAME in ratings and {f"1. {NAME}", "0.58"} <= matrix and f"{NAME} and 2 more" in curves
     assert "1. learning_rate=0.003 entropy=0.01" in ranking
+
+
+def test_a_solution_gets_its_convergence_and_its_table(quick_frog):
+    shutil.copy(FORMATS / "solution-v1.solution", "kuhn.solution")
+    shutil.copy("kuhn.solution", "renamed")
+    assert json.loads(quick_frog("report", ".", "renamed", "--json")[1])["solutions"] == 2
+    page = Page(Path("report.html"))
+    assert {"iterations", "exploitability", "0.01", "100"} <= page.charts[0]
+    assert {"deal king, deal ?, pass, bet", "bet 1.000"} <= set(page.texts)
 
 
 def test_a_band_spans_the_seeds_and_invents_no_steps():
@@ -140,7 +152,10 @@ def test_what_is_damaged_is_left_out_with_a_warning(quick_frog):
     Path("ladder").mkdir()
     Path("ladder/tournament.json").write_text("{")
     status, out, err = quick_frog("report", ".", "--json")
-    assert (status, json.loads(out)) == (0, {"out": "report.html", "tournaments": 0, "sweeps": 1, "runs": 1})
+    assert (status, json.loads(out)) == (
+        0,
+        {"out": "report.html", "tournaments": 0, "sweeps": 1, "runs": 1, "solutions": 0},
+    )
     assert err.count("frog report: warning: ") == err.count("\n") == 4 and "upgrade frog-envs" in err
     assert "Left out" in Page(Path("report.html")).texts
     status, _, err = quick_frog("report", "ladder")

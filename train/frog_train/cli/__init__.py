@@ -21,7 +21,7 @@ COMMANDS = {
     "exploit": "train a best response to an agent",
     "solve": "find an equilibrium of a small game",
     "sweep": "train and rank a grid of settings",
-    "report": "write an HTML page about runs, sweeps and tournaments",
+    "report": "write an HTML page about runs, sweeps, tournaments and solutions",
     "export": "write a trained policy as ONNX",
     "play": "play against an agent in the terminal",
     "replay": "check, step through or animate a recorded game",

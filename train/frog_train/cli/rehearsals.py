@@ -16,6 +16,7 @@ from frog_agents.naming.spec import AgentSpec
 from frog_envs import Batch, FrogError, Game
 from frog_play.opponents import built_in_opponents
 from frog_train import cli
+from frog_train.measure import solving
 from frog_train.workers import child
 
 Commands = Iterator[list[object]]
@@ -69,6 +70,7 @@ def rules(game: Game, game_words: list[str], folder: Path) -> Commands:
         batch = Batch(game, _SHARED_BATCH, seed=0)
         batch.step(batch.masks.argmax(axis=1))
         batch.global_states()
+        solving.rehearse(game)
 
 
 REHEARSED = (networks, scripts_and_luck, rules)  # the longest first

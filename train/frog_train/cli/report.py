@@ -1,4 +1,4 @@
-"""Write one self-contained HTML page about runs, sweeps and tournaments."""
+"""Write one self-contained HTML page about runs, sweeps, tournaments and solutions."""
 
 import argparse
 import json
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=flags.path,
         metavar="DIR",
-        help="a run, sweep or tournament, or a folder of them",
+        help="a run, sweep, tournament or solution, or a folder of them",
     )
     parser.add_argument(
         "--out", type=flags.path, default="report.html", metavar="FILE", help="default: %(default)s"
@@ -37,7 +37,9 @@ def run(args: argparse.Namespace) -> None:
     args.out.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(args.out, page.encode())
     if args.json:
-        counts = {kind: len(getattr(sources, kind)) for kind in ("tournaments", "sweeps", "runs")}
+        counts = {
+            kind: len(getattr(sources, kind)) for kind in ("tournaments", "sweeps", "runs", "solutions")
+        }
         print(json.dumps({"out": str(args.out)} | counts))
     else:
         say(f"Wrote {args.out}")

@@ -6,20 +6,13 @@ import os
 import time
 from pathlib import Path
 
-from frog_agents.solving.solution import SUFFIX, TABLE_HEADINGS, Solution
-from frog_envs import Game
+from frog_agents.solving.solution import SUFFIX, TABLE_HEADINGS
 from frog_train.cli import flags
 from frog_train.cli.display import SIGNALLED, print_table, progress_bar, say
 from frog_train.measure.solving import DEFAULT_TARGET, Limits, Solving
 from frog_train.runs.request import requested_reward
 
 MOST_ROWS_UNASKED = 50
-_STOPS = {
-    "target": "the target is reached",
-    "iterations": "the limit on iterations is reached",
-    "minutes": "the time is up",
-    "signal": "it was interrupted",
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,21 +53,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         if args.table or solution.information_sets <= MOST_ROWS_UNASKED:
             print_table(TABLE_HEADINGS, solution.table())
-        _print(solution, game, out)
+        say(f"{game.title}: {solution.size_in_words()}")
+        print(*solution.verdict(), sep="\n")
+        say(f"Saved as the agent solution:{out}")
     return solving.signal and SIGNALLED + solving.signal
-
-
-def _print(solution: Solution, game: Game, out: Path) -> None:
-    say(f"{game.title}: {solution.histories:,} histories, {solution.information_sets:,} information sets")
-    print(
-        f"Stopped after {solution.iterations:,} iterations and {solution.seconds:.1f} s: "
-        f"{_STOPS[solution.stopped_by]}."
-    )
-    print(
-        f"Exploitability {solution.exploitability:.2e} (NashConv {solution.nash_conv:.2e}); "
-        "0 is an equilibrium."
-    )
-    if not solution.converges:
-        print("This game is not two-player zero-sum, so more iterations may come no nearer to one.")
-    print(f"Returns by seat: {' '.join(f'{value:.6f}' for value in solution.values)}")
-    say(f"Saved as the agent solution:{out}")

@@ -154,6 +154,20 @@ def rating_curves(
     return figure
 
 
+def convergence(screen: Screen, curve: Sequence[tuple[int, float]]) -> Figure:
+    """Exploitability by iterations. The scale has no 0, which is drawn at the size of rounding errors."""
+    figure = Figure((screen.inches, 2 + screen.inches / 6), layout="constrained")
+    axes, (iterations, exploitability) = figure.subplots(), np.reshape(curve, (-1, 2)).T
+    marker = "o" if len(curve) < 10 else ""
+    axes.loglog(iterations, exploitability.clip(1e-16), color=COLOURS[0], marker=marker, markersize=3)
+    for axis in (axes.xaxis, axes.yaxis):  # the usual labels are in mathtext, which is switched off
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter("")
+    axes.set(xlabel="iterations", ylabel="exploitability")
+    axes.grid()
+    return figure
+
+
 def other_curves(screen: Screen, curves: Curves, names: Sequence[str]) -> Figure:
     rows = -(-len(names) // screen.columns)
     figure = Figure((screen.inches, 1.7 * rows + 0.2 + 0.19 * len(curves)), layout="constrained")

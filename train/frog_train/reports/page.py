@@ -10,6 +10,7 @@ from typing import Any
 
 import jinja2
 
+from frog_agents.solving.solution import TABLE_HEADINGS, Solution
 from frog_envs.printing import printable
 from frog_train.measure.standings import Standings
 from frog_train.reports import charts
@@ -23,6 +24,7 @@ from frog_train.system.wording import figure_name, rating_cells, with_interval
 MOST_RANKED = 30  # in a sweep's chart; its table has them all
 MOST_METRICS = 12
 MOST_UNFOLDED = 12  # rows
+MOST_INFORMATION_SETS = 1000  # in the table of a solution
 MOST_PHONE_COLUMNS = 5
 LONGEST_UNBROKEN = 12  # a longer word may be broken, so that a table fits a phone
 _NOT_CURVES = ("steps", "seconds")
@@ -59,6 +61,7 @@ def render(sources: Sources) -> str:
             *(_tournament(path, result) for path, result in sources.tournaments.items()),
             *(_sweep(path, sweep) for path, sweep in sources.sweeps.items()),
             *map(_runs, grouped(sources.runs, ["game", "rules.players", "baseline"])),
+            *(_solution(path, solution) for path, solution in sources.solutions.items()),
         ]
     if sources.problems:
         problems = Part("Causes", headings=["error"], rows=[[each] for each in sources.problems])
@@ -181,6 +184,18 @@ def _sweep(path: Path, sweep: SweepFolder) -> Section:
         f"{result.game}, {finished:,} of {total:,} runs finished, {measure} in {result.games:,} games a run"
     )
     return Section(f"Sweep {path}", summary, [*parts, *_training(groups, is_sweep=True)])
+
+
+def _solution(path: Path, solution: Solution) -> Section:
+    curve = [(each["iterations"], each["exploitability"]) for each in solution.curve]
+    note = " ".join(solution.verdict())
+    parts = [Part("Convergence", note, chart(charts.convergence, curve))]
+    if solution.information_sets <= MOST_INFORMATION_SETS:
+        rows = solution.table()
+        parts.append(Part("Policy", headings=TABLE_HEADINGS, rows=rows, folded=len(rows) > MOST_UNFOLDED))
+    rules = [[name, _text(value)] for name, value in (solution.rules | {"reward": solution.reward}).items()]
+    parts.append(Part("Rules", headings=["option", "value"], rows=rules, folded=True))
+    return Section(f"Solution {path}", f"{solution.game}: {solution.size_in_words()}", parts)
 
 
 def _runs(runs: list[TrainingRun]) -> Section:

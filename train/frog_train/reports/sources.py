@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from frog_agents.naming.spec import is_zipped_run
 from frog_agents.networks import checkpoint
+from frog_agents.solving.solution import SUFFIX, Solution, is_solution
 from frog_envs import FrogError
 from frog_envs.formats import require_version
 from frog_train.measure import standings
@@ -54,6 +55,7 @@ class Sources:
     tournaments: dict[Path, Standings] = field(default_factory=dict)
     sweeps: dict[Path, SweepFolder] = field(default_factory=dict)
     runs: list[TrainingRun] = field(default_factory=list)
+    solutions: dict[Path, Solution] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # one for each thing that is left out
 
 
@@ -69,10 +71,12 @@ def read_sources(paths: Iterable[Path]) -> Sources:
                 sources.runs.append(_read_run(marker.parent))
             elif marker.name == results.FILE_NAME:
                 sources.sweeps[marker.parent] = _read_sweep(marker, sources.problems)
+            elif _is_solution(marker):
+                sources.solutions[marker] = Solution.read(marker)
             else:
                 name = marker.parent if marker.name == standings.FILE_NAME else marker
                 sources.tournaments[name] = Standings.read(marker)
-    if not (sources.tournaments or sources.sweeps or sources.runs):
+    if not (sources.tournaments or sources.sweeps or sources.runs or sources.solutions):
         raise FrogError(sources.problems[0])
     for problem in sources.problems:
         warnings.warn(f"{problem}; it is left out", stacklevel=2)
@@ -89,16 +93,21 @@ def _noting(problems: list[str]) -> Iterator[None]:
 
 def _markers_in(path: Path) -> list[Path]:
     """The files that say what a folder holds, or else what the folders just inside it hold."""
-    if path.is_file() and (path.name in _MARKERS or path.suffix.lower() == ".json"):
+    if path.is_file() and (path.name in _MARKERS or path.suffix.lower() == ".json" or _is_solution(path)):
         return [path]
     if not path.is_dir():
         hint = "; give its folder" if path.name == checkpoint.FILE_NAME else ""
         hint = "; unzip it, and give the folder" if path.is_file() and is_zipped_run(path) else hint
         raise FrogError(f"{path} is not a folder{hint}" if path.exists() else f"there is no folder {path}")
     found = list(_markers_of([path])) or list(_markers_of(sorted(path.iterdir())))
+    found += sorted(path.glob(f"*{SUFFIX}"))
     if not found:
         raise FrogError(f"{path} holds no run, sweep or tournament: it has none of {', '.join(_MARKERS)}")
     return found
+
+
+def _is_solution(file: Path) -> bool:
+    return file.suffix == SUFFIX or is_solution(file)
 
 
 def _markers_of(folders: Iterable[Path]) -> Iterator[Path]:
