@@ -26,6 +26,7 @@ from frog_envs.validation import Settings
 
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
 DEAL_SECRETS = ("setup", "observation", "position", "generator")  # the arguments of that optional function
+MOVE_FEATURES = ("setup", "position", "move", "features")  # likewise
 MAX_MOVES = 2**15 - 1  # matches keep their actions in 16 bits
 MAX_PAYOFF = 1e30  # batches keep rewards in 32 bits
 
@@ -122,6 +123,17 @@ def checked_names(
     if not outcomes and "play_outcome" in definition.code.functions:
         raise MissingPartError(game, "a method outcome_names()", "its play_outcome needs")
     return moves, outcomes
+
+
+def checked_feature_names(game: Any, members: Mapping[str, Any]) -> list[str]:
+    """Of a game whose `members` hold the optional `move_features`."""
+    require_compiled(game.name, members, "move_features", MOVE_FEATURES)
+    if not callable(getattr(game, "move_feature_names", None)):
+        raise MissingPartError(game.name, "a method move_feature_names()", "its move_features needs")
+    names = game.move_feature_names()
+    if not (isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names)):
+        raise FrogError(f"move_feature_names() of {game.name} must give a list of names, not {shown(names)}")
+    return list(names)
 
 
 def checked_bounds(definition: Definition, bounds: Mapping[str, ArrayLike]) -> dict[str, Array]:

@@ -18,9 +18,10 @@ HOMES = {
     "frog_agents.naming.external": "Sb3Agent",
     "frog_agents.games.flip_over_frog.features.afterstate_tensors": "AfterstateTensors",
     "frog_agents.games.flip_over_frog.cells": "CellLayers CellNetwork Layout",
-    "frog_agents.games.flip_over_frog.features.describer": "Describer",
+    "frog_agents.games.flip_over_frog.features.describer": "FeatureDescriber",
+    "frog_agents.games.flip_over_frog.features.feature_tensors": "FeatureTensors",
     "frog_agents.games.flip_over_frog.features.endgame_tensors": "EndgameTensors",
-    "frog_agents.games.flip_over_frog.network": "FrogNetwork",
+    "frog_agents.games.flip_over_frog.network": "Describer=Counts FrogNetwork",
     "frog_agents.games.flip_over_frog.features.reply_tensors": "ReplyTensors",
     "frog_agents.games.mosquito_race.network": "Mix RaceNetwork",
     "frog_agents.gym.games": "LearnerGames",
@@ -33,6 +34,8 @@ HOMES = {
     "frog_agents.core.lineup": "Lineup",
     "frog_agents.luck.features": "Scaling",
     "frog_agents.luck.values": "ValueFunction",
+    "frog_agents.inference.afterstates": "PlainDescriber",
+    "frog_agents.networks.afterstate_network": "AfterstateInputs AfterstateMlp",
     "frog_agents.networks.agent": "MemoryAgent Policy PolicyAgent",
     "frog_agents.networks.checkpoint": "Architecture Checkpoint",
     "frog_agents.networks.mlp": "Mlp",
@@ -79,6 +82,7 @@ ADDED: dict[str, dict[str, object]] = {
 
 # A class and an attribute that only an earlier layout of it has, and what brings such an object up to date.
 UPGRADES = {
+    ("Describer", "board"): "frog_agents.old_pickles:counts",
     ("LearnerEnv", "_tables"): "frog_agents.old_pickles:single_view",
     ("LearnerVecEnv", "_tables"): "frog_agents.old_pickles:sb3_view",
     ("LearnerVectorEnv", "_tables"): "frog_agents.old_pickles:vector_view",

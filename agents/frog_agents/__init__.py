@@ -4,15 +4,28 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from frog_agents.core.agent import Agent, AgentError, ForfeitError
+from frog_agents.inference.afterstates import afterstates, move_feature_names
 from frog_agents.naming.loading import load
 
 if TYPE_CHECKING:
     from frog_agents.games.flip_over_frog.board_policy import BoardPolicy
+    from frog_agents.networks.afterstate_network import AfterstateNetwork
     from frog_agents.networks.network import Network
 
-__all__ = ["Agent", "AgentError", "BoardPolicy", "ForfeitError", "Network", "load"]
+__all__ = [
+    "AfterstateNetwork",
+    "Agent",
+    "AgentError",
+    "BoardPolicy",
+    "ForfeitError",
+    "Network",
+    "afterstates",
+    "load",
+    "move_feature_names",
+]
 
 _NEED_TORCH = {
+    "AfterstateNetwork": "frog_agents.networks.afterstate_network",
     "BoardPolicy": "frog_agents.games.flip_over_frog.board_policy",
     "Network": "frog_agents.networks.network",
 }

@@ -27,6 +27,13 @@ def policy_agent(agent: Any, old: Attributes) -> None:
     vars(agent).update(old, policy=Policy(game, saved))
 
 
+def counts(module: Any, old: Attributes) -> None:
+    """It made Flip Over Frog's counts itself, and holds nothing that does not follow from the rules."""
+    board = old["board"]
+    module.__init__(old["game"], "lookahead" in board.dtype.names and bool(board["lookahead"][0]))
+    module.to(old["_buffers"]["table_units"].device)
+
+
 def single_view(view: Any, old: Attributes) -> None:
     """It was a batch of one game."""
     tables = _tables(old)

@@ -138,17 +138,7 @@ class BuiltInAgent(ABC):
         return actions
 
     def _checked(self, observations: ArrayLike, masks: ArrayLike) -> tuple[Array, Array]:
-        seen = np.require(observations, np.float32, ["C", "W", "E"])
-        legal = (np.asarray(masks, order="C") != 0).view(np.int8)
-        game = self.game
-        if seen.shape == legal.shape == (0,):  # two empty lists
-            return seen.reshape(0, game.observation_size), legal.reshape(0, game.num_actions)
-        if seen.shape[1:] != (game.observation_size,) or legal.shape != (len(seen), game.num_actions):
-            raise FrogError(
-                f"observations of shape {seen.shape} with masks of shape {legal.shape} do not fit {game!r}, "
-                f"which has {game.observation_size} entries and {game.num_actions} actions"
-            )
-        return seen, legal
+        return checked_rows(self.game, observations, masks)
 
     def _row_seeds(self, rows: int) -> Array:
         """A generator state for each row, so that threads never change a move."""
@@ -161,3 +151,16 @@ class BuiltInAgent(ABC):
     @abstractmethod
     def _choose(self, observations: Array, masks: Array) -> Array:
         """Actions for checked rows that each have several legal ones."""
+
+
+def checked_rows(game: Game, observations: ArrayLike, masks: ArrayLike) -> tuple[Array, Array]:
+    seen = np.require(observations, np.float32, ["C", "W", "E"])
+    legal = (np.asarray(masks, order="C") != 0).view(np.int8)
+    if seen.shape == legal.shape == (0,):  # two empty lists
+        return seen.reshape(0, game.observation_size), legal.reshape(0, game.num_actions)
+    if seen.shape[1:] != (game.observation_size,) or legal.shape != (len(seen), game.num_actions):
+        raise FrogError(
+            f"observations of shape {seen.shape} with masks of shape {legal.shape} do not fit {game!r}, "
+            f"which has {game.observation_size} entries and {game.num_actions} actions"
+        )
+    return seen, legal

@@ -3,19 +3,35 @@
 import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import ModuleType
 from typing import Any
 
 from frog_agents.core.interface import Belief, Scripts
 from frog_envs import Game
-from frog_envs.definition import DEAL_SECRETS, require_compiled
+from frog_envs.definition import DEAL_SECRETS, checked_feature_names, require_compiled
 from frog_envs.errors import MissingPartError
 
 OWN = "own"  # the name of a game's own network
+AFTERSTATE = "afterstate"  # and that of the plain network that rates moves
 SCRIPT_NAMES = ("expert", "greedy")  # the stronger first
 # What `_gathered` reads from a game's module, besides compiled functions.
 PLAIN_PARTS = ("NETWORK", "OTHER_NETWORKS", "TRAINING_DEFAULTS")
+
+
+@dataclass(frozen=True)
+class MoveFeatures:
+    """A game's own description of the position that a move leaves. It has `write` or else `describer`.
+
+    Attributes:
+        names: Gives the features' names, for a game's rules.
+        write: The compiled `move_features(setup, position, move, features)`.
+        describer: A `Describer` that takes many moves at once, as "MODULE:CLASS".
+    """
+
+    names: Callable[[Game], list[str]]
+    write: Any = None
+    describer: str | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +44,7 @@ class GameAgents:
         scripts: The scripts' code, and the playouts of `ismcts`.
         script_names: Which of `SCRIPT_NAMES` the game has.
         is_expert_untried: Whether under some rules `expert` must first show that it beats `greedy`.
+        move_features: What an `AfterstateNetwork` reads with `inputs = "features"`.
         networks: Its torch classes by name. "MODULE:CLASS" spares torch until one is built.
         compiled_network: The compiled form of its own network, as "MODULE:CLASS".
         training_defaults: `[train]` settings, and tables of them for an algorithm or a network.
@@ -38,6 +55,7 @@ class GameAgents:
     scripts: Scripts | None = None
     script_names: tuple[str, ...] = ()
     is_expert_untried: Callable[[Game], bool] = lambda game: False
+    move_features: MoveFeatures | None = None
     networks: Mapping[str, type | str] = field(default_factory=dict)
     compiled_network: str | None = None
     training_defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -70,10 +88,12 @@ def _gathered(game: Game, home: ModuleType) -> GameAgents:
         vars(own).update(parts)
         plain = game.engine.specialise("frog_agents.core.plain", own=own)
     network, other_networks, training_defaults = map(parts.get, PLAIN_PARTS)
+    names = partial(checked_feature_names, members=parts)
     return GameAgents(
         belief=plain,
         scripts=plain,
         script_names=tuple(name for name in SCRIPT_NAMES if name in parts),
+        move_features=MoveFeatures(names, parts["move_features"]) if "move_features" in parts else None,
         networks=({OWN: network} if network else {}) | (other_networks or {}),
         training_defaults=training_defaults or {},
     )

@@ -20,6 +20,11 @@ def padded(count: int, multiple: int = UNITS) -> int:
     return -(-count // multiple) * multiple
 
 
+def layer_widths(width: int, depth: int) -> list[int]:
+    """Of a network that rates moves."""
+    return [width, *[(width + 1) // 2] * (depth - 1)]
+
+
 class Layers(NamedTuple):
     """A network's layers in two arrays, so that one compilation serves any depth."""
 

@@ -12,8 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from frog_agents.core.game_agents import agents_of
+from frog_agents.core.game_agents import AFTERSTATE, agents_of
 from frog_agents.inference.compiled import NotFiniteError
+from frog_agents.networks.afterstate_network import AfterstateMlp, AfterstateNetwork
 from frog_agents.networks.checkpoint import Architecture, Checkpoint, require_plausible, rule_differences
 from frog_agents.networks.compiling import weights_for
 from frog_agents.networks.contract import TRIAL_ROWS, admit, blaming, blaming_forward
@@ -31,7 +32,7 @@ _SCRIPT = "__main__"
 
 def built_in(game: Game) -> dict[str, type[Network]]:
     """The networks that a game has by a plain name."""
-    classes = {"mlp": Mlp, **agents_of(game).networks}
+    classes = {"mlp": Mlp, AFTERSTATE: AfterstateMlp, **agents_of(game).networks}
     return {name: resolve_name(each) if isinstance(each, str) else each for name, each in classes.items()}
 
 
@@ -47,8 +48,10 @@ def _home(module: str) -> str:
 
 def class_for_recipe(name: str, game: Game) -> type[Network]:
     """A recipe is the user's own instruction, so the module that it names is imported."""
-    if not name.startswith("python:"):
-        return _built_in_class(name, game)
+    return _users_class(name) if name.startswith("python:") else _built_in_class(name, game)
+
+
+def _users_class(name: str) -> type[Network]:
     _, module_name, attribute = name.split(":")
     module_name = _home(module_name)
     if found := _imported_class(name) or (module_name == _SCRIPT and _imported_class(name, as_script=True)):
@@ -60,6 +63,13 @@ def class_for_recipe(name: str, game: Game) -> type[Network]:
     except FrogError as error:
         raise FrogError(f"network {shown(name, 300)}: {error}") from error
     return require_network_class(found)
+
+
+def reads_afterstates(name: str) -> bool:
+    try:
+        return issubclass(_users_class(name), AfterstateNetwork)
+    except FrogError:  # the run reports it as it starts
+        return False
 
 
 def require_network_class(given: Any) -> type[Network]:
@@ -138,17 +148,26 @@ def new_network(
 def _first_call(network: Network, game: Game) -> None:
     """It gives lazy layers their weights, and shows whether the outputs suit the losses."""
     size = whole_number(f"{label(network)}'s memory_size", network.memory_size, 0)
-    memory = [torch.zeros(TRIAL_ROWS, size)] if size else []
-    shapes = [(TRIAL_ROWS, game.num_actions), (TRIAL_ROWS,), *(each.shape for each in memory)]
+    if size and isinstance(network, AfterstateNetwork):
+        raise FrogError(f"{label(network)} has a memory_size, but an AfterstateNetwork can have no memory")
     with torch.no_grad(), blaming_forward(network):
-        outputs = network(torch.from_numpy(Batch(game, TRIAL_ROWS, 0).observations), *memory)
-    for name, output in zip(OUTPUTS, require_shapes(network, outputs, shapes), strict=False):
+        outputs = _first_outputs(network, Batch(game, TRIAL_ROWS, 0))
+    for name, output in outputs.items():
         if output.dtype != torch.float32:
             raise FrogError(f"{label(network)}: forward must give its {name} as float32, not {output.dtype}")
         if not output.isfinite().all():
             raise NotFiniteError.of(label(network), name)
     if not any(weight.requires_grad for weight in network.parameters()):
         raise FrogError(f"{label(network)} has no weights to train")
+
+
+def _first_outputs(network: Network, batch: Batch) -> dict[str, Tensor]:
+    observations = torch.from_numpy(batch.observations)
+    if isinstance(network, AfterstateNetwork):
+        return {"returns": network.ratings(observations, torch.from_numpy(batch.masks))}
+    memory = [torch.zeros(batch.size, network.memory_size)] if network.memory_size else []
+    shapes = [batch.masks.shape, (batch.size,), *(each.shape for each in memory)]
+    return dict(zip(OUTPUTS, require_shapes(network, network(observations, *memory), shapes), strict=False))
 
 
 def network_from(saved: Checkpoint, game: Game, network_class: type[Network] | None = None) -> Network:

@@ -10,6 +10,8 @@ import torch
 from torch.nn.parameter import is_lazy
 
 from frog_agents.core.random_agent import RandomAgent
+from frog_agents.inference.afterstates import afterstates
+from frog_agents.networks.afterstate_network import AfterstateNetwork
 from frog_agents.networks.isolation import isolated
 from frog_agents.networks.network import Network, is_built_in, label
 from frog_agents.networks.torch_runner import TorchRunner
@@ -28,6 +30,8 @@ Arrays = tuple[Array, ...]
 
 def admit(network: Network, game: Game, is_stored: bool = False) -> None:
     """Refuse a network that cannot play soundly. A stored one that can play at all gets only a warning."""
+    if isinstance(network, AfterstateNetwork) and not is_stored:
+        _warn_if_moves_look_alike(network, game)
     if is_built_in(type(network)):
         return
     whole_number(f"{label(network)}'s memory_size", network.memory_size, 0)
@@ -42,6 +46,19 @@ def admit(network: Network, game: Game, is_stored: bool = False) -> None:
 def plays_alike(network: Network, other: Network, game: Game) -> bool:
     rows = trial_rows(game, network.memory_size)
     return _agree(_outputs(network, rows), _outputs(other, rows))
+
+
+def _warn_if_moves_look_alike(network: AfterstateNetwork, game: Game) -> None:
+    """As they do where chance follows a move, and the observation does not show what was tried."""
+    observations, masks = trial_rows(game, 0)
+    rows, _, inputs = afterstates(game, observations, masks, network.inputs)
+    choices = [inputs[rows == row] for row in np.flatnonzero(masks.sum(1) > 1)]
+    if 3 * sum(not np.ptp(each, axis=0).any() for each in choices) > len(choices):
+        warnings.warn(
+            f"{label(network)} often cannot tell moves apart: in {game.name} they leave the same "
+            f'{network.inputs}. It needs inputs = "features", with move_features that show the move',
+            stacklevel=3,
+        )
 
 
 def _changes_itself(network: Network, game: Game) -> str | None:
@@ -129,5 +146,6 @@ def blaming_forward(network: Network) -> Iterator[None]:
         advice = "; observations are float32, so call .float() on a network made under a float64 default"
     elif not weight.is_cpu:
         advice = f"; on {weight.device}, a tensor that it keeps must be a parameter or a buffer"
-    with blaming(f"{label(network)}: forward(observations{', memory' * bool(network.memory_size)})", advice):
+    taken = "afterstates" if isinstance(network, AfterstateNetwork) else "observations"
+    with blaming(f"{label(network)}: forward({taken}{', memory' * bool(network.memory_size)})", advice):
         yield

@@ -12,9 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from frog_agents.networks.afterstate_network import AfterstateNetwork
 from frog_agents.networks.contract import POSITIONS, TRIAL_ROWS, positions
 from frog_agents.networks.isolation import isolated
-from frog_agents.networks.network import Network, is_built_in
+from frog_agents.networks.network import MoveRater, Network, is_built_in, label
 from frog_agents.networks.torch_runner import TorchRunner
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array
@@ -44,6 +45,11 @@ class _Exported(nn.Module):
 @isolated(0)
 def to_onnx(network: Network, game: Game, seed: int = 0) -> tuple[bytes, float]:
     """The model, and its largest difference from the network under onnxruntime, which must be tiny."""
+    if isinstance(network, AfterstateNetwork) and network.afterstate_inputs.tensors is None:
+        raise FrogError(
+            f"{label(network)} cannot be exported: its inputs come from playing each move by the compiled "
+            "rules, which ONNX cannot hold. Only Flip Over Frog's features are also written in torch"
+        )
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it would start to report home
     runtime = import_extra("onnxruntime", "onnx")
     import_extra("onnxscript", "onnx")
@@ -70,7 +76,7 @@ def to_onnx(network: Network, game: Game, seed: int = 0) -> tuple[bytes, float]:
     session = runtime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
     ends = np.resize(np.arange(1, _MOST_ROWS + 1), POSITIONS).cumsum()
     batches = np.split(np.arange(POSITIONS), ends[ends < POSITIONS])
-    if not is_built_in(type(network)):
+    if not (is_built_in(type(network)) or isinstance(network, MoveRater)):
         batches.append(np.arange(POSITIONS))
     return content, max(_difference(session, inputs, expected, rows) for rows in batches)
 

@@ -58,7 +58,8 @@ class TorchRunner:
 
     def _require_finite(self, found: Opinion) -> None:
         # A softmax spreads a NaN over its row, so one column tells.
-        outputs = {"logits": found.probabilities[:, 0], "values": found.values, "memories": found.memory}
+        outputs = {"returns": found.ratings, "logits": found.probabilities[:, 0]}
+        outputs |= {"values": found.values, "memories": found.memory}
         for name, output in outputs.items():
             if output.size and not np.isfinite(output).all():
                 raise NotFiniteError.of(label(self.network), name)

@@ -5,9 +5,10 @@ import torch
 import frog_agents
 import frog_envs
 from frog_agents.games.flip_over_frog.features.afterstates import ColourFacts, TableFacts
-from frog_agents.games.flip_over_frog.features.describer import Describer
+from frog_agents.games.flip_over_frog.features.describer import FeatureDescriber
 from frog_agents.games.flip_over_frog.features.endgame import can_solve
-from frog_agents.games.flip_over_frog.network import FrogNetwork
+from frog_agents.games.flip_over_frog.network import Counts, FrogNetwork
+from frog_agents.networks.afterstate_network import AfterstateInputs
 from frog_envs.engine.structs import dtype_of
 
 LARGEST = [{"name": name, "arrows": ["N", "SE"], "count": 8} for name in "abcd"]
@@ -22,7 +23,7 @@ RULES = [
 
 
 def compiled_counts(describer, observations, rows, actions):
-    ((_, table, colours),) = describer.in_parts(observations, rows, actions, 10**6)
+    ((_, table, colours),) = describer.by_colour(observations, rows, actions)
     return table, colours
 
 
@@ -37,16 +38,13 @@ def named(counts, facts):
 @pytest.mark.parametrize("rules", RULES)
 def test_the_compiled_counts_are_those_of_the_tensors(rules):
     game = frog_envs.load("flip_over_frog", **rules)
-    batch, agent, describer = (
-        frog_envs.Batch(game, 3, 0),
-        frog_agents.load("random", game, 0),
-        Describer(game, True),
-    )
+    batch, agent = frog_envs.Batch(game, 3, 0), frog_agents.load("random", game, 0)
+    inputs = AfterstateInputs(FeatureDescriber(game))
     for _ in range(90):
         or_none = torch.from_numpy(np.pad(batch.masks, [(0, 0), (0, 1)], constant_values=1))
         moves = (torch.from_numpy(batch.observations), *or_none.nonzero().flip(0)[::5].unbind(1))
-        for fast, plain in zip(compiled_counts(describer, *moves), describer.tensors(*moves), strict=True):
-            torch.testing.assert_close(fast, plain, atol=1e-5, rtol=0)
+        ((_, fast),) = inputs.in_parts(*moves)
+        torch.testing.assert_close(fast, inputs.tensors(*moves), atol=1e-5, rtol=0)
         batch.step(agent.act_batch(batch.observations, batch.masks))
 
 
@@ -60,7 +58,7 @@ def test_the_counts_of_a_hand_worked_move():
     for move in [*deal, "yellow-plus b2", "draw red-plus", "blue-cross a1", "draw snake"]:
         state.play(move)
     seen, action = torch.from_numpy(state.observe(0)["observation"][None]), state.action_of("red-plus b1")
-    table, colours = compiled_counts(Describer(game, False), seen, torch.tensor([0]), torch.tensor([action]))
+    table, colours = compiled_counts(Counts(game, False), seen, torch.tensor([0]), torch.tensor([action]))
     table, (red, yellow, blue, _) = (
         named(table[0], TableFacts),
         (named(c, ColourFacts) for c in colours[:, 0]),
@@ -86,7 +84,7 @@ def test_the_secret_to_guess_is_the_rivals_colours(players, colours):
 
 def test_the_lookahead_is_what_playing_out_the_moves_gives():
     game = frog_envs.load("flip_over_frog", rematches=0)
-    agent, describer, checked = frog_agents.load("expert", game, 0), Describer(game, True), 0
+    agent, describer, checked = frog_agents.load("expert", game, 0), Counts(game, True), 0
     outcomes = set()
 
     def leads(state, seat, *choices):
@@ -111,6 +109,9 @@ def test_the_lookahead_is_what_playing_out_the_moves_gives():
                 for move in state.legal_moves()[::3]:
                     action, after = torch.tensor([state.action_of(move)]), played(state, move)
                     table, colours = compiled_counts(describer, seen, torch.tensor([0]), action)
+                    if checked % 4 == 0:
+                        in_torch = describer.tensors.counts(seen, torch.tensor([0]), action)[1]
+                        torch.testing.assert_close(in_torch, colours, atol=1e-5, rtol=0)
                     table, counts = named(table[0], TableFacts), colours[1:, 0].numpy()
                     assert counts[:, -9].tolist() == leads(after, seat, np.min).tolist()
                     assert counts[:, -5].tolist() == leads(after, seat, np.min, np.max).tolist()

@@ -5,8 +5,9 @@ import pytest
 import torch
 
 import frog_envs
-from frog_agents.games.flip_over_frog.features.describer import MOST_NUMBERS, Describer
-from frog_agents.games.flip_over_frog.network import MOVES_AT_ONCE
+from frog_agents.games.flip_over_frog.features.feature_tensors import MOST_NUMBERS
+from frog_agents.games.flip_over_frog.network import Counts
+from frog_agents.networks.afterstate_network import MOVES_AT_ONCE
 from frog_agents.networks.building import new_network
 from frog_agents.networks.checkpoint import Architecture
 
@@ -31,14 +32,14 @@ def test_forward_gives_what_the_network_plays_by(game, rules, name):
 
 
 def test_a_large_board_is_described_in_smaller_parts_on_a_gpu():
-    assert Describer(frog_envs.load("flip_over_frog"), True).most_moves_as_tensors() >= MOVES_AT_ONCE
+    assert Counts(frog_envs.load("flip_over_frog"), True).tensors.most_moves >= MOVES_AT_ONCE
     game, sizes = frog_envs.load("flip_over_frog", size=6, tiles="rotating"), []
-    describer = Describer(game, True).to("meta")  # a device that knows shapes, and allocates nothing
-    replies, answers = describer.tensors.replies.placed.shape[0], describer.tensors.replies.reach.shape[1]
-    describer.tensors.forward = lambda observations, rows, actions: (sizes.append(len(rows)), None)
+    describer = Counts(game, True).to("meta")  # a device that knows shapes, and allocates nothing
+    replies, answers = (getattr(describer.tensors.counts.replies, name) for name in ("placed", "reach"))
+    describer.tensors.forward = lambda observations, rows, actions: sizes.append(len(rows))
     moves = torch.zeros(5000, dtype=torch.int64, device="meta")
-    list(
-        describer.in_parts(torch.zeros(1, game.observation_size, device="meta"), moves, moves, MOVES_AT_ONCE)
-    )
+    list(describer.in_parts(torch.zeros(1, game.observation_size, device="meta"), moves, moves))
     assert sum(sizes) == 5000
-    assert MOST_NUMBERS / 2 < max(sizes) * replies * game.options.colours * answers <= MOST_NUMBERS
+    assert (
+        MOST_NUMBERS / 2 < max(sizes) * len(replies) * game.options.colours * answers.shape[1] <= MOST_NUMBERS
+    )

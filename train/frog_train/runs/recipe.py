@@ -23,7 +23,7 @@ from pydantic import (
 )
 
 import frog_envs
-from frog_agents.core.game_agents import OWN, agents_of
+from frog_agents.core.game_agents import AFTERSTATE, OWN, agents_of
 from frog_envs import FrogError, Game
 from frog_envs.errors import prefixed, shown, unknown
 from frog_envs.formats import require_version
@@ -43,6 +43,7 @@ MAX_OPPONENTS = 64
 LEAST_WEIGHT = 1e-9  # in a pool
 FUNCTIONS = ("extra_loss", "optimizer")  # the settings that are functions
 OBJECT = "object:"  # begins the name that stands in the settings for an agent or function given as an object
+USERS_NETWORK = r"python:[\w.]+:[\w.<>]+"
 
 # Each algorithm's changes to the defaults below, which a game may change again.
 ALGORITHMS: dict[str, dict[str, Any]] = {
@@ -70,6 +71,9 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
         "snapshot_steps": 100_000,
     },
 }
+# Further changes for `sarsa` on an AfterstateNetwork. Rating every move of a step costs far more than
+# learning from the one that was made, so each step is learnt from several times.
+AFTERSTATE_DEFAULTS: dict[str, Any] = {"width": 96, "games": 256, "epochs": 2}
 
 Count = Annotated[
     Whole, BeforeValidator(lambda value: parse_count(value) if isinstance(value, str) else value)
@@ -168,7 +172,7 @@ class TrainSettings(Settings):
     @field_validator("network")
     @classmethod
     def _names_a_network(cls, name: str) -> str:
-        if not re.fullmatch(r"\w+|python:[\w.]+:[\w.<>]+", name):
+        if not re.fullmatch(rf"\w+|{USERS_NETWORK}", name):
             raise ValueError("should be a name such as 'mlp', or python:MODULE:CLASS")
         return name
 
@@ -323,17 +327,34 @@ def _defaults(game: Game, settings: Mapping[str, Any]) -> dict[str, Any]:
     common = {key: value for key, value in given.items() if key not in tables}
     usual = common.get("network") or (OWN if OWN in agents.networks else "mlp")
     network, algorithm = (str(_plain_word(settings.get(key, ""))) for key in ("network", "algorithm"))
+    if not algorithm and network == AFTERSTATE:
+        algorithm = "sarsa"
     algorithm = algorithm or (common.get("algorithm", "ppo") if network in ("", usual) else "ppo")
     network = network or tables.get(algorithm, {}).get("network", usual)
+    reads_afterstates = algorithm == "sarsa" and (network == AFTERSTATE or network.startswith("python:"))
+    inputs = {"network_options": {"inputs": "features" if agents.move_features else "observation"}}
     return {
         "baseline": agents.baseline,
         **ALGORITHMS.get(algorithm, {}),
         **common,
         **tables.get(algorithm, {}),
+        **(AFTERSTATE_DEFAULTS | tables.get(AFTERSTATE, {}) if reads_afterstates else {}),
+        **(inputs if network == AFTERSTATE else {}),
         **tables.get(network, {}),
         "algorithm": algorithm,
         "network": network,
     }
+
+
+def with_algorithm(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A user's AfterstateNetwork implies `sarsa`. It is imported, so give no stored settings."""
+    network = _plain_word(settings.get("network"))
+    if "algorithm" not in settings and isinstance(network, str) and re.fullmatch(USERS_NETWORK, network):
+        from frog_agents.networks.building import reads_afterstates  # loads torch
+
+        if reads_afterstates(network):
+            return {**settings, "algorithm": "sarsa"}
+    return dict(settings)
 
 
 def ignored_settings(recipe: Recipe) -> dict[str, str]:
@@ -345,6 +366,8 @@ def ignored_settings(recipe: Recipe) -> dict[str, str]:
         "maskable_ppo": ("hindsight", "kl_weight", "pool_share"),
     }
     ignored = dict.fromkeys(unused[settings.algorithm], f"the algorithm {settings.algorithm}")
+    if settings.algorithm == "sarsa" and settings.network != OWN:
+        ignored["hindsight"] = "a network that makes no guess at the secrets"
     if settings.network.startswith("python:"):
         ignored |= dict.fromkeys(("width", "depth"), "a network of your own, which takes network_options")
     if settings.optimizer:

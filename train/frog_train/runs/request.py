@@ -17,6 +17,7 @@ from frog_train.runs.recipe import (
     check_tables,
     recipe_for,
     warn_of_ignored,
+    with_algorithm,
     with_budget,
 )
 from frog_train.runs.run_folder import SETTINGS
@@ -38,7 +39,8 @@ def requested_recipe(
     given = {name: value for name, value in settings.items() if value is not None}
     named, objects = _with_names({**(implied or {}), **given})
     with prefixed(f"with {file}: " if file else ""):
-        recipe = recipe_for(chosen, with_budget({**(defaults or {}), **tables.get("train", {})}, named))
+        wanted = with_budget({**(defaults or {}), **tables.get("train", {})}, named)
+        recipe = recipe_for(chosen, with_algorithm(wanted))
     # A run's own settings list everything, and nobody chose them.
     written = tables.get("train", {}) if file and file.name != SETTINGS else {}
     warn_of_ignored(recipe, [*written, *given])

@@ -20,7 +20,7 @@ NUDGE = 0.02  # about what a few gradient steps move a weight by
 def rehearse(network: Network, game: Game, seed: int, device: torch.device) -> None:
     """It all happens to a double, built as `network` was, so the training is the same without it."""
     if is_built_in(type(network)):
-        return
+        return admit(network, game)
     with isolated(seed, device):
         double = new_network(game, network.architecture, seed, type(network)).to(device)
         admit(double, game)

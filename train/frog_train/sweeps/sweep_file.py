@@ -24,6 +24,7 @@ from frog_train.runs.recipe import (
     check_tables,
     ignored_settings,
     recipe_from,
+    with_algorithm,
     with_budget,
 )
 from frog_train.sweeps.plan import MAX_RUNS, Point, SweepPlan, SweepSettings, label, learning_tables
@@ -132,7 +133,7 @@ def _point(
         else:
             given = with_budget(given, {head: _with_value(given.get(head), rest, value)})
     # One thread, as the workers fill the cores.
-    today = recipe_from({**tables, "rules": rules, "train": {"threads": 1, **given}})
+    today = recipe_from({**tables, "rules": rules, "train": {"threads": 1, **with_algorithm(given)}})
     game, understood = today.game, today.to_tables()["train"]  # 1e6 steps are shown as 1000000
     values = {key: understood.get(key, value) for key, value in values.items()}
     opponent = opponent or agents_of(game).baseline

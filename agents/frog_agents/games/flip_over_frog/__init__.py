@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from frog_agents.core.game_agents import OWN, SCRIPT_NAMES, GameAgents
+from frog_agents.core.game_agents import OWN, SCRIPT_NAMES, GameAgents, MoveFeatures
 from frog_agents.games.flip_over_frog import belief, scripts
+from frog_agents.games.flip_over_frog.features.layout import feature_names
 
 TRAINING_DEFAULTS: dict[str, Any] = {
     "network": "own",
@@ -29,6 +30,7 @@ AGENTS = GameAgents(
     checks_observations=True,
     scripts=scripts,
     script_names=SCRIPT_NAMES,
+    move_features=MoveFeatures(feature_names, describer=f"{__name__}.features.describer:FeatureDescriber"),
     networks={OWN: f"{__name__}.network:FrogNetwork", "cells": f"{__name__}.cells:CellNetwork"},
     compiled_network=f"{__name__}.inference:CompiledFrogNetwork",
     training_defaults=TRAINING_DEFAULTS,

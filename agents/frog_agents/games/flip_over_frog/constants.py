@@ -27,10 +27,6 @@ def assignments_of(game: Game) -> Assignments:
     return Assignments(np.array(colours), np.array(sets), np.array(set_of))
 
 
-def layer_widths(width: int, depth: int) -> list[int]:
-    return [width, *[(width + 1) // 2] * (depth - 1)]
-
-
 def guess_layout(game: Game, lookahead: bool) -> tuple[Array, int]:
     """The units of the guess's inputs, and its width. With lookahead it also reads the table as it stands."""
     clues, (table, colour) = np.tile(np.array([0, 1], np.float32), (CLUES, 1)), count_units(game, lookahead)

@@ -12,7 +12,6 @@ from frog_agents.games.flip_over_frog.constants import (
     Assignments,
     assignments_of,
     guess_layout,
-    layer_widths,
 )
 from frog_agents.games.flip_over_frog.features.afterstates import Room, describe
 from frog_agents.games.flip_over_frog.features.endgame import can_solve
@@ -37,6 +36,7 @@ from frog_agents.inference.dense import (
     apply_to_lanes,
     dot,
     layer_at,
+    layer_widths,
     padded,
     stack,
 )
@@ -116,13 +116,13 @@ class CompiledFrogNetwork(CompiledNetwork):
 
     def _new_scratch(self) -> Scratch:
         game, widest = self.game, self.model.layers.shapes.max()
-        room = new_room(game, new_board(game, self.lookahead), 1)
+        room = new_room(game, new_board(game, self.lookahead))
         planes = aligned_zeros(PAIRS + MAX_COLOURS - 1, LANES, padded(widest))
         return Scratch(
             new_structs(game.engine.Position),
             new_generators(np.zeros(1)),
             room,
-            Work(planes, np.zeros(widest, np.int64), by_lane(room.tables)[0], by_lane(room.colours)[0]),
+            Work(planes, np.zeros(widest, np.int64), by_lane(room.table)[0], by_lane(room.colours)),
             np.zeros((2, game.num_actions + 1), np.int64),
             np.zeros((2, game.num_actions), np.float32),
         )

@@ -6,18 +6,43 @@ how likely each set is. Its inputs are counts, which turning or mirroring the bo
 """
 
 import itertools
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from frog_agents.games.flip_over_frog.constants import CLUES, assignments_of, guess_layout, layer_widths
-from frog_agents.games.flip_over_frog.features.describer import Describer
+from frog_agents.games.flip_over_frog.constants import CLUES, assignments_of, guess_layout
+from frog_agents.games.flip_over_frog.features.describer import FeatureDescriber
+from frog_agents.games.flip_over_frog.features.layout import count_units
+from frog_agents.inference.dense import layer_widths
+from frog_agents.networks.afterstate_network import AfterstateInputs
 from frog_agents.networks.network import MoveRater, dense
 from frog_envs import Game
 from frog_envs.engine.structs import Array
 
-MOVES_AT_ONCE = 2048  # bounds the memory of a call, and keeps its work in the processor's cache
+
+class Counts(AfterstateInputs):
+    """The features as whole counts. The `units` hold each count's usual value, and a usual step from it."""
+
+    table_units: Tensor
+    colour_units: Tensor
+
+    def __init__(self, game: Game, lookahead: bool) -> None:
+        super().__init__(FeatureDescriber(game, lookahead, is_scaled=False))
+        for name, units in zip(("table_units", "colour_units"), count_units(game, lookahead), strict=True):
+            self.register_buffer(name, torch.tensor(units), persistent=False)
+
+    def by_colour(self, observations: Tensor, rows: Tensor, actions: Tensor) -> Iterator[tuple[Tensor, ...]]:
+        """For some of the moves at a time: their rows, the table's counts, and each colour's (own first)."""
+        first, size, colours = (
+            len(self.table_units),
+            len(self.colour_units),
+            self.describer.game.options.colours,
+        )
+        for part, counts in self.in_parts(observations, rows, actions):
+            by_colour = counts[:, first : first + colours * size].unflatten(1, (colours, size))
+            yield part, counts[:, :first].contiguous(), by_colour.transpose(0, 1).contiguous()
 
 
 class FrogNetwork(MoveRater):
@@ -31,7 +56,7 @@ class FrogNetwork(MoveRater):
     def __init__(self, game: Game, width: int, depth: int, lookahead: bool = False) -> None:
         super().__init__(game)
         self.players, self.colours, self.lookahead = game.players, game.options.colours, lookahead
-        self.describer = describer = Describer(game, lookahead)
+        self.describer = describer = Counts(game, lookahead)
         # The clues are linear in the observation, so one matrix gives them all.
         self.constant("clues", self._clues(torch.tensor(game.observation_scale).diag()).flatten(1))
         self._list_assignments()
@@ -56,7 +81,7 @@ class FrogNetwork(MoveRater):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, ...]:
         """Only legal moves can be rated, so the logits come masked."""
-        return self.masked(observations, self.describer.tensors.legal(observations))
+        return self.masked(observations, self.describer.tensors.counts.legal(observations))
 
     @property
     def world_classes(self) -> int:  # type: ignore[override]
@@ -83,7 +108,7 @@ class FrogNetwork(MoveRater):
         no_move = torch.full_like(rows, self.game.num_actions)
         parts = [
             torch.cat([colours[1:], torch.cat([colours[0], table], 1).expand(self.colours - 1, -1, -1)], 2)
-            for _, table, colours in self.describer.in_parts(observations, rows, no_move, MOVES_AT_ONCE)
+            for _, table, colours in self.describer.by_colour(observations, rows, no_move)
         ]
         return torch.cat(parts, 1).transpose(0, 1)[:, None].expand(-1, self.players - 1, -1, -1).flatten(0, 2)
 
@@ -120,7 +145,7 @@ class FrogNetwork(MoveRater):
         beliefs = guess.detach().softmax(1)  # the guess learns from the true colours alone
         backing = (beliefs @ self.backs).unflatten(1, (self.players - 1, -1)).permute(2, 0, 1).contiguous()
         weights, chances = self._first_layer(), []
-        for part, table, colours in self.describer.in_parts(observations, rows, actions, MOVES_AT_ONCE):
+        for part, table, colours in self.describer.by_colour(observations, rows, actions):
             rivals, backed = colours[1:], backing.index_select(1, part)
             if labels is None:
                 pairs = self._pairs(weights, table, colours[0], rivals, backed)

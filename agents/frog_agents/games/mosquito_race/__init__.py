@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from frog_agents.core.game_agents import OWN, SCRIPT_NAMES, GameAgents
-from frog_agents.games.mosquito_race import belief, scripts
+from frog_agents.core.game_agents import OWN, SCRIPT_NAMES, GameAgents, MoveFeatures
+from frog_agents.games.mosquito_race import belief, features, scripts
 
 # The race is mostly luck, so it needs many games to a minibatch.
 TRAINING_DEFAULTS: dict[str, Any] = {
@@ -29,6 +29,7 @@ AGENTS = GameAgents(
     scripts=scripts,
     script_names=SCRIPT_NAMES,
     is_expert_untried=scripts.is_untried,
+    move_features=MoveFeatures(features.move_feature_names, features.move_features),
     networks={OWN: f"{__name__}.network:RaceNetwork"},
     compiled_network=f"{__name__}.inference:CompiledRaceNetwork",
     training_defaults=TRAINING_DEFAULTS,

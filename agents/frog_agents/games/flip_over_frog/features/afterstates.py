@@ -106,34 +106,31 @@ class Room(NamedTuple):
     boards: Array  # one Board
     spare: Array  # one Position
     afterstates: Array  # one Afterstates
-    tables: Array  # TableFacts, for each LANES of the moves
-    colours: Array  # ColourFacts, likewise and then by colour
+    table: Array  # one TableFacts
+    colours: Array  # ColourFacts, by colour
 
 
 @compiled_apart
 def describe(setups: Array, positions: Array, rows: Array, actions: Array, room: Room) -> None:
-    """Count what each `actions[i]` would leave of `positions[rows[i]]`, which `recall` gave.
+    """Count what each `actions[i]` would leave of `positions[rows[i]]`, for at most LANES moves.
 
-    The action after the last stands for no move: it describes the table as it is.
+    The positions come from `recall`. The action after the last stands for no move: the table as it is.
     """
-    boards, spare, afterstates, tables, colours = room
+    boards, spare, afterstates, table, colours = room
     setup, board, after = setups[0], boards[0], afterstates[0]
-    for part in range((rows.size + LANES - 1) // LANES):
-        store(after.showing, setup.board)  # so that idle lanes ask for no work
-        store(after.tiles_left, ENDGAME + 1)
-        for index in range(part * LANES, min((part + 1) * LANES, rows.size)):
-            before = positions[rows[index]]
-            spare[0] = before
-            if actions[index] < setup.actions:
-                rules.use_tile(setup, spare[0], move_of(setup, before, actions[index]))
-            fill_lane(
-                setup, spare[0], before.turned, index - part * LANES, after, tables[part], colours[part]
-            )
-        exposures, settled = exposure(setup, board, after)
-        describe_table(setup, board, after, exposures[0], tables[part])
-        for offset in range(setup.colours):
-            describe_frogs(board, after, offset, exposures, settled, colours[part, offset])
-            describe_tiles(setup, board, after, offset, colours[part, offset].shapes)
+    store(after.showing, setup.board)  # so that idle lanes ask for no work
+    store(after.tiles_left, ENDGAME + 1)
+    for lane in range(rows.size):
+        before = positions[rows[lane]]
+        spare[0] = before
+        if actions[lane] < setup.actions:
+            rules.use_tile(setup, spare[0], move_of(setup, before, actions[lane]))
+        fill_lane(setup, spare[0], before.turned, lane, after, table[0], colours)
+    exposures, settled = exposure(setup, board, after)
+    describe_table(setup, board, after, exposures[0], table[0])
+    for offset in range(setup.colours):
+        describe_frogs(board, after, offset, exposures, settled, colours[offset])
+        describe_tiles(setup, board, after, offset, colours[offset].shapes)
 
 
 @compiled

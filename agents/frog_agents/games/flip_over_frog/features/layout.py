@@ -1,4 +1,4 @@
-"""The room that the counts are made in, and their usual sizes."""
+"""The room that the counts are made in, and their names and usual sizes."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -22,9 +22,18 @@ from frog_envs.engine.cache import numba_config
 from frog_envs.engine.structs import Array, dtype_of, new_structs
 from frog_envs.errors import shown
 
-_LOOKAHEAD_UNITS = np.array(
-    [(0, 2), (0, 1), (0, 2), (1, 1), (0, 2), (0, 1), (0, 2), (0, 1), (0, 0.5)], np.float32
-)
+DEEDS = ("placed", "raised", "lowered")
+_LOOKAHEAD_UNITS = {
+    "reply_worst": (0, 2),
+    "reply_sign": (0, 1),
+    "reply_mean": (0, 2),
+    "best_change": (1, 1),
+    "answer_worst": (0, 2),
+    "answer_sign": (0, 1),
+    "answer_mean": (0, 2),
+    "answer_gain": (0, 1),
+    "solved": (0, 0.5),
+}
 _WIDE = dtype_of(Afterstates)
 _NARROW = np.dtype((np.record, [(name, np.int16, _WIDE[name].shape) for name in _WIDE.names or ()]))
 
@@ -39,14 +48,12 @@ def new_board(game: Game, lookahead: bool) -> Array:
     return boards
 
 
-def new_room(game: Game, boards: Array, parts: int) -> Room:
-    """For so many times LANES moves."""
+def new_room(game: Game, boards: Array) -> Room:
     is_narrow = game.options.size**2 <= 16 and not numba_config.DISABLE_JIT  # NumPy would not wrap the sets
-    kinds = (_NARROW if is_narrow else _WIDE, 1), (dtype_of(TableFacts), parts)
-    afterstates, tables = (aligned_zeros(size * kind.itemsize // 4).view(kind) for kind, size in kinds)
-    colours = aligned_zeros(parts, game.options.colours * dtype_of(ColourFacts).itemsize // 4)
-    spare = new_structs(game.engine.Position)
-    return Room(boards, spare, afterstates, tables, colours.view(dtype_of(ColourFacts)))
+    kinds = (_NARROW if is_narrow else _WIDE, 1), (dtype_of(TableFacts), 1)
+    kinds += ((dtype_of(ColourFacts), game.options.colours),)
+    records = (aligned_zeros(count * kind.itemsize // 4).view(kind) for kind, count in kinds)
+    return Room(boards, new_structs(game.engine.Position), *records)
 
 
 def by_lane(facts: Array) -> Array:
@@ -54,9 +61,35 @@ def by_lane(facts: Array) -> Array:
     return facts[..., None].view(np.float32).reshape(*facts.shape, facts.itemsize // 4 // LANES, LANES)
 
 
+def feature_names(game: Game) -> list[str]:
+    table, colour = _named_units(game, True)
+    colours, rivals = (
+        ["own", *(f"other{at}" for at in range(1, game.options.colours))],
+        range(1, game.players),
+    )
+    return [
+        *(f"table.{name}" for name in table),
+        *(f"{each}.{name}" for each in colours for name in colour),
+        *(f"rival{rival}.{deed}.{each}" for deed in DEEDS for rival in rivals for each in colours),
+    ]
+
+
+def feature_units(game: Game, lookahead: bool) -> Array:
+    """As `count_units`, for each of `feature_names`."""
+    (table, colour), colours = count_units(game, lookahead), game.options.colours
+    deed = _named_units(game, lookahead)[1]["deeds[0]"]
+    deeds = [deed] * (len(DEEDS) * (game.players - 1) * colours)
+    return np.vstack([table, *[colour] * colours, deeds], dtype=np.float32)
+
+
 @lru_cache(maxsize=32, typed=True)
 def count_units(game: Game, lookahead: bool) -> tuple[Array, Array]:
     """For the table's counts and for a colour's: each one's usual value, and a usual step from it."""
+    table, colour = (np.array([*each.values()], np.float32) for each in _named_units(game, lookahead))
+    return table, colour
+
+
+def _named_units(game: Game, lookahead: bool) -> tuple[dict[str, Any], dict[str, Any]]:
     if not isinstance(lookahead, bool):
         raise FrogError(f"lookahead must be true or false, not {shown(lookahead)}")
     options = game.options
@@ -69,16 +102,21 @@ def count_units(game: Game, lookahead: bool) -> tuple[Array, Array]:
         "deeds": (tiles / 18, 2),
         "shapes": [(0, 1), (supply / 3, 1 + supply / 4), (-1, 1.5), (1, 1.5)],
     }
-    by_colour = _units(ColourFacts, colour, len(options.tiles))
-    return _units(TableFacts, table, len(options.tiles)), np.vstack(
-        [by_colour, _LOOKAHEAD_UNITS[: (4 * REPLY_ROWS + can_solve(game)) * lookahead]]
+    ahead, shapes = (
+        [*_LOOKAHEAD_UNITS.items()][: (4 * REPLY_ROWS + can_solve(game)) * lookahead],
+        len(options.tiles),
     )
+    return _units(TableFacts, table, shapes), _units(ColourFacts, colour, shapes) | dict(ahead)
 
 
-def _units(facts: type, special: Mapping[str, Any], shapes: int) -> Array:
-    dtype = dtype_of(facts)
-    fields = [
-        np.broadcast_to(special.get(name, (0, 1)), (*dtype[name].shape[:-1], 2)) for name in dtype.names or ()
-    ]
-    fields[-1] = fields[-1][:shapes]  # it is last, so that the shapes that a game lacks can be cut off
-    return np.concatenate([field.reshape(-1, 2) for field in fields]).astype(np.float32)
+def _units(facts: type, special: Mapping[str, Any], shapes: int) -> dict[str, Any]:
+    dtype, named = dtype_of(facts), {}
+    names = dtype.names or ()
+    for name in names:
+        units = np.broadcast_to(special.get(name, (0, 1)), (*dtype[name].shape[:-1], 2))
+        if name == names[-1]:  # it is last, so that the shapes that a game lacks can be cut off
+            units = units[:shapes]
+        named |= {
+            name + "".join(f"[{at}]" for at in index): units[index] for index in np.ndindex(units.shape[:-1])
+        }
+    return named
