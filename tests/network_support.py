@@ -67,6 +67,21 @@ class Noisy(Plain):
         return super().forward(observations + noise - self.offset)
 
 
+class Rater(frog_agents.AfterstateNetwork):
+    inputs = "features"
+
+    def __init__(self, game, units=8):
+        super().__init__(game)
+        self.body = nn.Sequential(nn.Linear(self.input_size, units), nn.ReLU(), nn.Linear(units, 1))
+
+    def forward(self, afterstates):
+        return self.body(afterstates)[:, 0]
+
+
+class ObservingRater(Rater):
+    inputs = "observation"
+
+
 def giving(outputs):
     class Wrong(Plain):
         def forward(self, observations):

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from frog_agents.games.flip_over_frog.board_policy import BoardPolicy
     from frog_agents.networks.afterstate_network import AfterstateNetwork
     from frog_agents.networks.network import Network
+    from frog_agents.networks.saving import save_policy
 
 __all__ = [
     "AfterstateNetwork",
@@ -22,12 +23,14 @@ __all__ = [
     "afterstates",
     "load",
     "move_feature_names",
+    "save_policy",
 ]
 
 _NEED_TORCH = {
     "AfterstateNetwork": "frog_agents.networks.afterstate_network",
     "BoardPolicy": "frog_agents.games.flip_over_frog.board_policy",
     "Network": "frog_agents.networks.network",
+    "save_policy": "frog_agents.networks.saving",
 }
 
 

@@ -16,6 +16,7 @@ CHECKS = {
     "batch": "Batch agrees with State",
     "secrets": "no seat is shown a secret",
     "search": "deal_secrets gives positions that fit the observation",
+    "features": "move_features gives finite numbers of about unit size",
 }
 _STEPS_SHOWN = 200
 

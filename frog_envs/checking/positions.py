@@ -14,6 +14,8 @@ from frog_envs.state import State
 
 _ASKED_AGAIN = 4
 
+LARGEST_FEATURE = 100
+
 
 def masks(state: State) -> bool:
     game, player = state.game, state.player
@@ -138,6 +140,21 @@ def search(state: State, deal_secrets: Any, seed: int) -> bool:
     for entry in np.flatnonzero(again["observation"] != seen["observation"])[:1]:
         require(False, f"after deal_secrets the seat observes another {entry_name(state, entry)}")
     require((again["action_mask"] == seen["action_mask"]).all(), "after deal_secrets other moves are legal")
+    return True
+
+
+def features(state: State, move_features: Any, names: list[str]) -> bool:
+    if state.player < 0:
+        return False
+    engine = state.game.engine
+    for move in state.legal_steps():
+        written, name = np.zeros(len(names), np.float32), engine.step_names[move]
+        try:
+            with_bounds_checked(move_features)(engine.setup, state.copy().positions[0], move, written)
+        except IndexError:
+            require(False, f"for {name!r} an index is out of range; it has {len(names)} features")
+        for at in np.flatnonzero(~(np.abs(written) <= LARGEST_FEATURE))[:1]:
+            require(False, f"{name!r} gives {names[at]} = {written[at]:g}, beyond {LARGEST_FEATURE}")
     return True
 
 

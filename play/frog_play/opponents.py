@@ -4,16 +4,12 @@ from functools import lru_cache
 
 from frog_agents.core.game_agents import agents_of
 from frog_agents.networks import pretrained
-from frog_envs import FrogError, Game
+from frog_envs import Game
 
 
 @lru_cache(maxsize=64)
 def has_pretrained(game: Game) -> bool:
-    try:
-        pretrained.file_for(game)
-    except FrogError:
-        return False
-    return True
+    return pretrained.is_shipped_for(game)
 
 
 def default_opponent(game: Game) -> str:

@@ -8,7 +8,7 @@ from frog_agents.core.agent import AgentLike, BuiltInAgent, has_memory_arrays, i
 from frog_agents.core.random_agent import RandomAgent
 from frog_agents.naming import external
 from frog_agents.naming.spec import AgentSpec
-from frog_agents.networks import checkpoint
+from frog_agents.networks import checkpoint, pretrained
 from frog_agents.networks.agent import Policy, policy_agent
 from frog_agents.scripts.agents import scripted_agent
 from frog_agents.search.guided import SearchAgent
@@ -70,6 +70,8 @@ def name_of(given: AgentLike) -> str:
 
 def _trained(spec: AgentSpec, game: Game, seed: int | None) -> Any:
     weights = checkpoint.read(spec.weights_file(game), game)
+    if spec.is_shipped:
+        pretrained.warn_of_other_rules(weights.game, game)
     if spec.kind == "search":
         return SearchAgent(game, seed, Policy(game, weights), spec.simulations)
     return policy_agent(game, seed, weights, likeliest=spec.kind == "argmax")

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import inspect
+import json
 import operator
 import sys
 from collections.abc import Mapping
@@ -39,6 +40,18 @@ def built_in(game: Game) -> dict[str, type[Network]]:
 def class_name(network_class: type) -> str:
     """What recipes and checkpoints call a user's class."""
     return f"python:{_home(network_class.__module__)}:{network_class.__qualname__}"
+
+
+def architecture_of(network: Network) -> Architecture:
+    """What builds a network like this one, though it may have been built by hand."""
+    if isinstance(known := getattr(network, "architecture", None), Architecture):
+        return known
+    if not network.made_with:
+        raise FrogError(
+            f"{label(network)} cannot be built again from a file: after the game, its class must take only "
+            "numbers, text, booleans, and lists or dicts of them"
+        )
+    return Architecture(class_name(type(network)), json.loads(network.made_with))
 
 
 def _home(module: str) -> str:

@@ -64,14 +64,16 @@ def read(path: Path, game: Game | None = None) -> Checkpoint:
     return Checkpoint(path, trained, network, weights)
 
 
-def _require_fit(path: Path, trained: Game, game: Game) -> None:
+def fits(trained: Game, game: Game) -> bool:
     """Rules may differ so long as every observation entry and action keeps its meaning."""
+    meanings = [(each.id, each.engine.step_names, each.observation_fields) for each in (trained, game)]
+    return meanings[0] == meanings[1]
+
+
+def _require_fit(path: Path, trained: Game, game: Game) -> None:
     if trained.id != game.id:
         raise FrogError(f"{path} plays {trained.id}, not {game.id}")
-    if (
-        trained.engine.step_names != game.engine.step_names
-        or trained.observation_fields != game.observation_fields
-    ):
+    if not fits(trained, game):
         differences = rule_differences(trained, game)
         raise FrogError(f"{path} does not fit these rules: it was trained with {differences}")
 

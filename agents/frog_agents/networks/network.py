@@ -1,7 +1,10 @@
 """What a network is: the class that users subclass, and the kind that rates moves."""
 
+import functools
+import inspect
+import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +19,21 @@ from frog_pickles import portable
 
 MASKED = -1e9  # finite, so that probability times log-probability is 0 and not NaN
 OUTPUTS = ("logits", "values", "memory")
+
+
+def _noting_keywords(init: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(init)
+    def init_and_note(self: "Network", *arguments: Any, **keywords: Any) -> None:
+        init(self, *arguments, **keywords)
+        _, *names = inspect.signature(init).parameters
+        given = dict(zip(names, arguments, strict=False)) | keywords
+        options = {name: value for name, value in given.items() if not isinstance(value, Game)}
+        try:
+            self.made_with = json.dumps(options, allow_nan=False)
+        except (TypeError, ValueError):
+            self.made_with = ""
+
+    return init_and_note
 
 
 @portable
@@ -41,6 +59,12 @@ class Network(nn.Module):
 
     memory_size: int = 0
     architecture: Architecture  # set by `new_network`
+    made_with = "{}"  # its constructor's keywords as JSON, so that one built by hand can be built again
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        if "__init__" in vars(cls):
+            cls.__init__ = _noting_keywords(cls.__init__)  # type: ignore[method-assign]
 
     def __init__(self, game: Game) -> None:
         super().__init__()

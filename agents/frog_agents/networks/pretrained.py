@@ -1,6 +1,9 @@
 """Finds the policy shipped for a game's rules."""
 
 import json
+import operator
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +16,32 @@ NEWEST = 2  # `pretrained@N` always means the same weights, and plain `pretraine
 
 
 def file_for(game: Game, edition: int = 0) -> Path:
-    """An edition's folder holds only the weights that were new in it. 0 is the newest."""
-    for each in range(edition or NEWEST, 0, -1):
-        for file in sorted((FOLDER / str(each)).glob(f"{game.name}*.safetensors")):
-            if checkpoint.read(file).game == game:
+    """The policy for these rules, or else for others that it fits. 0 is the newest edition."""
+    for is_wanted in (operator.eq, checkpoint.fits):
+        for file in _files(game, edition):
+            if is_wanted(checkpoint.read(file).game, game):
                 return file
     raise FrogError(f"no pretrained agent is shipped for these rules; make one with: {train_command(game)}")
+
+
+def is_shipped_for(game: Game) -> bool:
+    """Whether one was trained for these very rules."""
+    return any(checkpoint.read(file).game == game for file in _files(game, NEWEST))
+
+
+def warn_of_other_rules(trained: Game, game: Game) -> None:
+    if trained != game:
+        warnings.warn(
+            f"pretrained was trained with {checkpoint.rule_differences(trained, game)}, and may play these "
+            f"rules badly; train for them with: {train_command(game)}",
+            stacklevel=4,
+        )
+
+
+def _files(game: Game, edition: int) -> Iterator[Path]:
+    """The newest first. An edition's folder holds only the weights that were new in it."""
+    for each in range(edition or NEWEST, 0, -1):
+        yield from sorted((FOLDER / str(each)).glob(f"{game.name}*.safetensors"))
 
 
 def edition_for(game: Game, edition: int = 0) -> int:

@@ -12,6 +12,7 @@ import frog_agents
 import frog_envs
 from frog_agents.networks import checkpoint, pretrained
 from frog_envs import FrogError
+from frog_play.opponents import default_opponent
 from frog_train import evaluate
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.recipe import read_recipe
@@ -165,3 +166,11 @@ def test_a_policy_samples_and_argmax_takes_the_likeliest():
     assert odds[frog_agents.load("argmax:pretrained", game).act_batch(*rows)] == pytest.approx(
         odds.max(), abs=1e-5
     )
+
+
+def test_pretrained_plays_other_rules_that_it_fits_with_a_warning():
+    game = frog_envs.load("flip_over_frog", rematches=0)
+    with pytest.warns(UserWarning, match=r"with rematches=\d+, not 0.*frog train flip_over_frog --rule"):
+        agent = frog_agents.load("pretrained", game, 0)
+    assert evaluate(game, agent, "random", games=40).win_rate > 0.8
+    assert default_opponent(game) == "expert"

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import numba
 
+from frog_agents import afterstates
+from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import Batch, FrogError, Game
 from frog_play.opponents import built_in_opponents
@@ -52,6 +54,9 @@ def networks(game: Game, game_words: list[str], folder: Path) -> Commands:
             yield ["train", *game_words, *choice, *briefly, "--out", run]
             measures = ["--games", game.players, "--out", run.with_suffix(".attack")]
             yield ["exploit", *game_words, run, *briefly, *measures]
+        if agents_of(game).belief:
+            afterstates(game, (batch := Batch(game, 1, 0)).observations, batch.masks)
+            yield ["train", *game_words, "--network", "afterstate", *briefly, "--out", folder / "afterstate"]
         if other_rules := _OTHER_RULES.get(game.name):
             yield ["train", game.id, *other_rules, *briefly, "--out", folder / "other"]
 
