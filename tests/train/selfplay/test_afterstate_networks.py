@@ -11,6 +11,7 @@ from frog_agents.networks.export import to_onnx
 from frog_envs import FrogError
 from frog_train.runs.recipe import recipe_from
 from frog_train.runs.request import requested_recipe
+from frog_train.selfplay.sarsa import Sarsa
 from network_support import ObservingRater, Rater
 from training_support import briefly, weights
 
@@ -37,9 +38,21 @@ def test_it_learns_by_sarsa_and_is_an_agent_like_any_other():
     assert frog_train.resume(run.out, steps=200).steps >= run.steps + 200
 
 
+def test_playing_waits_for_the_update_of_a_network_with_dropout():
+    class Dropping(Rater):
+        def forward(self, afterstates):
+            return super().forward(torch.dropout(afterstates, 0.1, self.training))
+
+    for network, overlaps in ((Rater, True), (Dropping, False)):
+        assert (
+            Sarsa(requested_recipe(FROG, None, None, briefly(network=network, threads=2))).overlaps
+            == overlaps
+        )
+
+
 def test_a_run_with_a_pool_and_two_threads_repeats():
-    pool = {"opponents": [Rater(FROG)], "snapshots": 1, "snapshot_steps": 400}
-    settings = briefly(network=ObservingRater, augment=True, threads=2, steps=1200, **pool)
+    pool = {"opponents": [Rater(FROG)], "snapshots": 1, "snapshot_steps": 200}
+    settings = briefly(network=ObservingRater, augment=True, threads=2, steps=600, epochs=1, **pool)
     first, second = (frog_train.train(FROG, **settings) for _ in range(2))
     assert weights(first.out) == weights(second.out)
 

@@ -1,5 +1,6 @@
 """Finds out before training whether a user's network can be trained, saved and opened again."""
 
+import copy
 from contextlib import suppress
 
 import numpy as np
@@ -36,6 +37,18 @@ def rehearse(network: Network, game: Game, seed: int, device: torch.device) -> N
                     "is random, or that training changes, must be a parameter or go through register_buffer, "
                     "and a list of layers must be an nn.ModuleList"
                 )
+
+
+def draws_at_random(network: Network, device: torch.device) -> bool:
+    """Whether it does so in training, as dropout does."""
+    if is_built_in(type(network)):
+        return False
+    with isolated(0, device):
+        double = copy.deepcopy(network)
+        _mimic_training(double, network.game, device)
+        rows = [torch.tensor(each, device=device) for each in trial_rows(network.game, network.memory_size)]
+        first, second = (double.train().masked(*rows)[1] for _ in range(2))
+    return not first.allclose(second)
 
 
 def _mimic_training(network: Network, game: Game, device: torch.device) -> None:

@@ -4,6 +4,7 @@ There is no policy gradient: with every move rated, the best policy is the softm
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from torch import Tensor
@@ -15,15 +16,17 @@ from frog_envs.engine.structs import Array
 from frog_train.selfplay.actor import Rollout
 from frog_train.selfplay.fitting import Figures, Minibatch
 from frog_train.selfplay.learner import Learner
+from frog_train.selfplay.rehearsal import draws_at_random
 
 
 class Sarsa(Learner):
     network: MoveRater
 
-    @property
+    @cached_property
     def overlaps(self) -> bool:  # type: ignore[override]
-        """MPS crashes under two threads, and a team's calls must come in one order."""
-        return self.settings.threads > 1 and self.device.type != "mps" and self.team.size == 1
+        """MPS crashes under two threads. A team's calls must come in one order, and so must random draws."""
+        has_spare_thread = self.settings.threads > 1 and self.device.type != "mps" and self.team.size == 1
+        return has_spare_thread and not draws_at_random(self.network, self.device)
 
     def require_fit(self, network: Network) -> None:
         if not isinstance(network, MoveRater):
