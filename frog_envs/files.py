@@ -1,6 +1,7 @@
 """Reads and writes files whole, though the disk may fill and other processes may be using them."""
 
 import contextlib
+import hashlib
 import io
 import os
 import stat
@@ -45,6 +46,22 @@ def write_atomically(path: Path, content: bytes, wait_for_disk: bool = True) -> 
             if pause is None or not (isinstance(error, PermissionError) and error.filename2):
                 raise FrogError(f"cannot write {path}: {error.strerror or error}") from None
             time.sleep(pause)
+
+
+def write_with_checksum(path: Path, payload: bytes) -> None:
+    """For a cache, where a file that is lost or cannot be written costs only the next run's time."""
+    with contextlib.suppress(OSError, FrogError):
+        path.parent.mkdir(exist_ok=True)
+        write_atomically(path, hashlib.sha256(payload).digest() + payload, wait_for_disk=False)
+
+
+def read_if_intact(path: Path) -> bytes | None:
+    """What `write_with_checksum` was given, or None if the file is missing or damaged."""
+    with contextlib.suppress(OSError):
+        content = path.read_bytes()
+        if content[:32] == hashlib.sha256(content[32:]).digest():
+            return content[32:]
+    return None
 
 
 def require_writable(folder: Path) -> None:

@@ -5,7 +5,6 @@ processes share the folder with no lock, and a damaged file costs a compilation,
 """
 
 import contextlib
-import hashlib
 import os
 import pickle
 import sys
@@ -21,8 +20,7 @@ from numba.core.serialize import dumps
 
 from frog_envs.engine.fingerprint import digest, fingerprint
 from frog_envs.engine.linking import holds_in_other_processes
-from frog_envs.errors import FrogError
-from frog_envs.files import require_writable, write_atomically
+from frog_envs.files import read_if_intact, require_writable, write_with_checksum
 
 numba_config: Any = numba.config  # its settings are made at run time, where mypy cannot see them
 
@@ -33,7 +31,6 @@ CODE_SETTINGS = (
     *("DEBUG_JIT", "DEBUG_NRT", "DEBUG_NRT_STACK_LIMIT", "DEBUG_ARRAY_OPT", "DEBUG_ARRAY_OPT_RUNTIME"),
     *("PARFOR_MAX_TUPLE_SIZE", "USE_LLVM_LEGACY_PASS_MANAGER"),
 )
-_CHECKSUM_BYTES = 32
 _TOOLS = (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__)
 
 
@@ -46,9 +43,7 @@ class CodeCache(NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         file = self._file(sig, target_context)
         with contextlib.suppress(Exception):  # whatever is wrong with the file, compiling mends it
-            content = file.read_bytes()
-            checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-            if cache_folder() and checksum == hashlib.sha256(payload).digest():
+            if cache_folder() and (payload := read_if_intact(file)):
                 return self._compiler.unpack(target_context, pickle.loads(payload))
         # Numba makes the symbol from this name. Its own numbering differs between processes, so without the
         # digest two games' cached functions could share a symbol, and one would run the other's code.
@@ -59,9 +54,7 @@ class CodeCache(NullCache):
         self._function.__qualname__ = self._function.__name__
         if not cache_folder() or not holds_in_other_processes(cres.library):
             return
-        file, payload = self._file(sig, cres.target_context), dumps(self._compiler.pack(cres))
-        with contextlib.suppress(FrogError):
-            write_atomically(file, hashlib.sha256(payload).digest() + payload, wait_for_disk=False)
+        write_with_checksum(self._file(sig, cres.target_context), dumps(self._compiler.pack(cres)))
 
     def _file(self, signature: Any, target_context: Any) -> Path:
         settings = {name: getattr(numba_config, name) for name in CODE_SETTINGS if name in vars(numba_config)}

@@ -1,11 +1,5 @@
-"""Keeps value functions between runs, beside the compiled code.
+"""Keeps value functions between runs, beside the compiled code, and as safely as `engine.cache` does."""
 
-A file is named for all that went into it, is written whole or not at all, and starts with a checksum. So
-processes share the folder with no lock, and a damaged file costs a fit, not a wrong figure.
-"""
-
-import contextlib
-import hashlib
 import inspect
 import json
 import threading
@@ -18,15 +12,14 @@ import safetensors.numpy
 from frog_agents.luck import fitting
 from frog_agents.luck.features import Scaling, features
 from frog_agents.luck.values import ValueFunction
-from frog_envs import FrogError, Game
+from frog_envs import Game
 from frog_envs.engine.cache import cache_folder, cache_is_writable
 from frog_envs.engine.fingerprint import digest, fingerprint
 from frog_envs.engine.progress import announce
-from frog_envs.files import write_atomically
+from frog_envs.files import read_if_intact, write_with_checksum
 from frog_envs.game import require_game
 
 METHOD = 3  # raise it when the features, the network or the fit change
-_CHECKSUM_BYTES = 32
 _fitting = threading.Lock()
 _loaded: dict[tuple[Game, Path | None], ValueFunction] = {}
 
@@ -74,12 +67,7 @@ def _fit(game: Game, file: Path | None, on_progress: Callable[[float], None]) ->
 
 
 def _read(game: Game, file: Path) -> ValueFunction | None:
-    try:
-        content = file.read_bytes()
-    except OSError:
-        return None
-    checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-    if checksum != hashlib.sha256(payload).digest():
+    if (payload := read_if_intact(file)) is None:
         return None
     arrays = safetensors.numpy.load(payload)
     scaling = Scaling(*(arrays.pop(name) for name in Scaling._fields))
@@ -89,9 +77,5 @@ def _read(game: Game, file: Path) -> ValueFunction | None:
 
 def _write(values: ValueFunction, file: Path) -> None:
     layers = {str(index): layer for index, layer in enumerate(values.layers)}
-    payload = safetensors.numpy.save(
-        values.scaling._asdict() | layers | {"explained": np.array([values.explained])}
-    )
-    with contextlib.suppress(OSError, FrogError):  # a full disk costs only the next run's time
-        file.parent.mkdir(exist_ok=True)
-        write_atomically(file, hashlib.sha256(payload).digest() + payload)
+    arrays = values.scaling._asdict() | layers | {"explained": np.array([values.explained])}
+    write_with_checksum(file, safetensors.numpy.save(arrays))
