@@ -72,6 +72,7 @@ class Sweep:
         def tasks() -> Iterator[Task]:
             for run in runs:
                 if run.name not in self.scores and (task := self._task(run)):
+                    all_locks.push(self._locks[run.name])
                     sent.append(run)
                     yield task
 
@@ -80,8 +81,7 @@ class Sweep:
             on_progress(sum(self._progress.values()) / len(runs))
 
         self.folder.mkdir(parents=True, exist_ok=True)
-        with sole_use(self.folder), ExitStack() as on_leaving:
-            on_leaving.callback(self._unlock_all)
+        with sole_use(self.folder), ExitStack() as all_locks:
             self._write_result()
             results = spread(workers, train_and_evaluate, tasks(), code=code, on_note=on_note, stops=stops)
             for place, result in results:
@@ -110,10 +110,6 @@ class Sweep:
         files.pop(SCORE_FILE, None)
         self._stored_steps[run.name] = state.counters.steps if state else 0
         return Task(run, files, self.plan.settings.games)
-
-    def _unlock_all(self) -> None:
-        while self._locks:
-            self._locks.popitem()[1].close()
 
     def _store(self, note: Note) -> None:
         self._progress[note.name] = note.progress
