@@ -54,8 +54,6 @@ class GameEnv(AECEnv):
 
     game_state: State
     infos: dict[str, dict[str, Any]]
-    max_cycles: int | None = None  # these two defaults also serve pickles that lack them
-    _moves = 0
 
     def __init__(
         self,
@@ -272,7 +270,7 @@ def env(
     return GameEnv(game, render_mode, reward, on_illegal, max_cycles)
 
 
-_make = env  # pickles of the first release's `env` and `raw_env` call it by this name
+_make = env  # a stored pickle of a game's `env` or `raw_env` may call it by this name
 
 
 def _observation_space(game: Game) -> spaces.Dict:

@@ -249,5 +249,5 @@ def require_game(game: Any) -> Game:
 
 
 def _load_again(name: str, rules: dict[str, Any]) -> Game:
-    """Pickles from the first release name this function."""
+    """A stored pickle may call this to make its game, so it keeps its name and its module."""
     return importlib.import_module("frog_envs").load(name, **rules)

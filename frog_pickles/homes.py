@@ -77,6 +77,8 @@ RENAMED = {
 # By class, the attributes that came later, and their values in an object that is older.
 ADDED: dict[str, dict[str, object]] = {
     "Evaluation": {"by_seat_intervals": [], "by_game": None, "return_by_seat": []},
+    "GameEnv": {"max_cycles": None, "_moves": 0},
+    "ScriptedAgent": {"_idle": []},
     "Sb3Agent": {"normalizer": None, "_lacks_statistics": False},
 }
 

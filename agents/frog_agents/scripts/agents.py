@@ -38,9 +38,6 @@ class ScriptedAgent(BuiltInAgent):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_idle": []}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _idle=[])
-
 
 def scripted_agent(game: Game, seed: int | None, name: str) -> ScriptedAgent:
     """`greedy` or `expert`. Under rules that defeat the expert's reasoning, it plays as `greedy` does."""
