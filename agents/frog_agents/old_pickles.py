@@ -20,7 +20,7 @@ Attributes = dict[str, Any]
 
 
 def policy_agent(agent: Any, old: Attributes) -> None:
-    """It held a torch network, whose layers were not today's. Only the weights carry over."""
+    """The old agent held a torch network with other layers than today's. Only the weights carry over."""
     network, game = old.pop("network"), old["game"]
     weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
     saved = Checkpoint(Path("the pickle"), game, Architecture(OWN, network.settings), weights)
@@ -35,7 +35,7 @@ def counts(module: Any, old: Attributes) -> None:
 
 
 def single_view(view: Any, old: Attributes) -> None:
-    """It was a batch of one game."""
+    """The old view held a batch of one game, where today's holds a `State`."""
     tables = _tables(old)
     view.__init__(tables.game, tables._lineup.agents, **_arguments(tables))
     del old["render_mode"]

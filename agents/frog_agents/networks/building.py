@@ -159,7 +159,7 @@ def new_network(
 
 
 def _first_call(network: Network, game: Game) -> None:
-    """It gives lazy layers their weights, and shows whether the outputs suit the losses."""
+    """Run a network once, to give lazy layers their weights and to check that its outputs suit the losses."""
     size = whole_number(f"{label(network)}'s memory_size", network.memory_size, 0)
     if size and isinstance(network, AfterstateNetwork):
         raise FrogError(f"{label(network)} has a memory_size, but an AfterstateNetwork can have no memory")

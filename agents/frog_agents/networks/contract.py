@@ -62,7 +62,7 @@ def _warn_if_moves_look_alike(network: AfterstateNetwork, game: Game) -> None:
 
 
 def _changes_itself(network: Network, game: Game) -> str | None:
-    """Any change is undone."""
+    """The fault, if playing changes the network's own weights or buffers. They are then put back."""
     state = network.state_dict(keep_vars=True)
     before = {
         name: each.detach().clone()

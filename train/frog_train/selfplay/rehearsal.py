@@ -19,7 +19,7 @@ NUDGE = 0.02  # about what a few gradient steps move a weight by
 
 
 def rehearse(network: Network, game: Game, seed: int, device: torch.device) -> None:
-    """It all happens to a double, built as `network` was, so the training is the same without it."""
+    """Train, save and open a second network built as this one was, so that the real run is not affected."""
     if is_built_in(type(network)):
         return admit(network, game)
     with isolated(seed, device):

@@ -29,7 +29,7 @@ from frog_train.workers.pool import Workers, spread
 
 
 class Sweep:
-    """Making one only reads the folder."""
+    """A plan's runs in a folder. Nothing is written until `run`."""
 
     def __init__(self, plan: SweepPlan, folder: Path) -> None:
         begun = [path.name for path in folder.glob("*-seed*")]
