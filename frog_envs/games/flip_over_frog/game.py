@@ -71,8 +71,9 @@ class FlipOverFrog(Game):
         return {int(position.turn)}
 
     def reveals(self, position: Position, name: str) -> bool:
-        deal_has_ended = position.player == OVER or (position.phase == Phase.COLOURS and position.turn == 0)
-        return deal_has_ended and name.startswith("colour")
+        if not name.startswith("colour"):  # asked first, as a position's fields are slow to read
+            return False
+        return position.player == OVER or (position.phase == Phase.COLOURS and position.turn == 0)
 
     def secrets(self, positions: Array) -> Array:
         options = self.options
