@@ -3,8 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from frog_agents.belief.states import Beliefs
 from frog_agents.core.agent import Agent, AgentError, ForfeitError
 from frog_agents.inference.afterstates import afterstates, move_feature_names
+from frog_agents.naming.beliefs import beliefs
 from frog_agents.naming.loading import load
 
 if TYPE_CHECKING:
@@ -17,10 +19,12 @@ __all__ = [
     "AfterstateNetwork",
     "Agent",
     "AgentError",
+    "Beliefs",
     "BoardPolicy",
     "ForfeitError",
     "Network",
     "afterstates",
+    "beliefs",
     "load",
     "move_feature_names",
     "save_policy",

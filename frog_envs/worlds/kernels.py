@@ -1,11 +1,13 @@
-"""A Metropolis-Hastings walk over a history's secrets. `specialise` loads this module once for each game."""
+"""The steps of `listing`, and the walk of `resampling`. `specialise` loads this module once for each game."""
 
 from typing import Any
 
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, below, uniform
 from frog_envs.engine.interface import Rules
+from frog_envs.engine.limits import require_sound
 from frog_envs.engine.structs import CHANCE, OVER, Array
+from frog_envs.worlds.listing import NO_ACTION
 from frog_envs.worlds.resampling import SECRET, Clues, Draft
 
 rules: Rules = globals()["rules"]
@@ -26,6 +28,35 @@ def probability(setup: Any, position: Any, step: int) -> float:
 
 
 @compiled_apart
+def play_step(setup: Any, position: Any, step: int, length: int) -> None:
+    if position.player == CHANCE:
+        rules.play_outcome(setup, position, step - setup.moves)
+    else:
+        rules.play_move(setup, position, step)
+    require_sound(setup, position, length)
+
+
+@compiled
+def weigh(setups: Array, positions: Array, steps: Array, probabilities: Array, actions: Array) -> None:
+    """Each position has a row of steps, and of both results."""
+    for row in range(positions.size):
+        setup, position = setups[0], positions[row]
+        for column in range(steps.shape[1]):
+            probabilities[row, column] = probability(setup, position, steps[row, column])
+            actions[row, column] = NO_ACTION
+            if position.player >= 0 and probabilities[row, column] > 0:
+                actions[row, column] = rules.action_of(setup, position, steps[row, column])
+
+
+@compiled
+def play(setups: Array, positions: Array, steps: Array, first: int) -> None:
+    """Play each position's row of steps, from `first` on."""
+    for row in range(positions.size):
+        for place in range(first, steps.shape[1]):
+            play_step(setups[0], positions[row], int(steps[row, place]), place + 1)
+
+
+@compiled_apart
 def replay(setup: Any, position: Any, generator: Generator, clues: Clues, trial: Draft, length: int) -> bool:
     """Play the trial's first steps, drawing the marked ones. Returns whether they fit the clues."""
     steps, probabilities, redrawn = trial
@@ -33,16 +64,15 @@ def replay(setup: Any, position: Any, generator: Generator, clues: Clues, trial:
     for place in range(length):
         if position.player == CHANCE and redrawn[place]:
             steps[place] = setup.moves + kernels.outcome_at(setup, position, uniform(generator))
+        elif redrawn[place]:  # a secret move: proposing the illegal ones too makes all equally likely
+            steps[place] = below(generator, setup.moves)
         step = steps[place]
         if step == SECRET or clues.kind_of[step] != clues.kinds[place]:
             return False
         probabilities[place] = probability(setup, position, step)
         if probabilities[place] == 0:
             return False
-        if position.player == CHANCE:
-            rules.play_outcome(setup, position, step - setup.moves)
-        else:
-            rules.play_move(setup, position, step)
+        play_step(setup, position, step, place + 1)
         if clues.players.size and position.player != clues.players[place]:
             return False
     return True
@@ -82,9 +112,8 @@ def mix(
         if replay(setups[0], positions[0], generator, clues, trial, length):
             ratio = 1.0
             for place in range(length):
-                if not trial.redrawn[
-                    place
-                ]:  # a fresh draw's probability cancels against that of proposing it
+                # A fresh draw's probability cancels against that of proposing it.
+                if not trial.redrawn[place]:
                     ratio *= trial.probabilities[place] / current.probabilities[place]
             if uniform(generator) < ratio:
                 copy(trial, current, length)

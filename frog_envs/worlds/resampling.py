@@ -10,6 +10,7 @@ from frog_envs.engine.structs import Array, new_structs
 from frog_envs.errors import FrogError
 from frog_envs.game import Game
 from frog_envs.state import State
+from frog_envs.worlds.listing import state_after, steps_by_name
 
 SECRET = -1  # in place of a step
 _PROPOSALS_PER_SECRET = 40
@@ -22,7 +23,7 @@ class NoWorldError(FrogError):
 
 
 class Clues(NamedTuple):
-    """What a seat's history says of each step. A step's *kind* is the first word of its name, as a number."""
+    """What a seat's history says of each step. A step's *kind* is its veiled name, as a number."""
 
     steps: Array
     kinds: Array
@@ -39,10 +40,10 @@ class Draft(NamedTuple):
     redrawn: Array  # marks the steps that its next replay draws afresh
 
 
-def clues_in(game: Game, history: Sequence[str], players: Sequence[int] = ()) -> Clues:
-    words, kind_of = np.unique([name.split()[0] for name in game.engine.step_names], return_inverse=True)
+def _clues_in(game: Game, history: Sequence[str], players: Sequence[int] = ()) -> Clues:
+    kind_of = np.unique(game.engine.veiled_names, return_inverse=True)[1]
     steps = np.array([game.engine.step_of.get(name, SECRET) for name in history], np.int64)
-    kinds = np.searchsorted(words, [name.split()[0] for name in history])
+    kinds = kind_of[[steps_by_name(game)[name][0] for name in history]]
     return Clues(steps, kinds, kind_of, np.flatnonzero(steps == SECRET), np.array(players, np.int64))
 
 
@@ -52,16 +53,24 @@ def resampled(state: State, seat: int, seed: int) -> State:
     for step in state.steps():
         replay.play_step(step)
         players.append(replay.player)
-    clues, generators = clues_in(game, history, players), new_generators(seed_states(seed, 1))
+    clues, generators = _clues_in(game, history, players), new_generators(seed_states(seed, 1))
     for _ in range(_PATIENCE):
-        world = state_after(game, shuffled(game, clues, clues.steps, generators))
+        world = state_after(game, _shuffled(game, clues, generators))
         if world.history_for(seat) == history:
             return world
     raise NoWorldError(f"no other secrets were found with which the game looks the same to seat {seat}")
 
 
-def shuffled(game: Game, clues: Clues, steps: Array, generators: Array) -> Array:
-    """Where a Metropolis-Hastings walk from these steps ends. Any that are `SECRET` are first filled in."""
+def drawn_histories(game: Game, history: Sequence[str], count: int, seed: int) -> Array:
+    """Rows of steps that fit the names in a seat's history, each from a walk of its own."""
+    clues, generators = _clues_in(game, history), new_generators(seed_states(seed, 1))
+    drawn = [_shuffled(game, clues, generators) for _ in range(count)]
+    return np.array(drawn, np.int64).reshape(count, len(history))
+
+
+def _shuffled(game: Game, clues: Clues, generators: Array) -> Array:
+    """Fill in the secrets in any way that fits. Returns where a Metropolis-Hastings walk from there ends."""
+    steps = clues.steps
     kernels, setups = game.engine.specialise("frog_envs.worlds.kernels"), game.engine.setups
     current, trial = (Draft(steps.copy(), np.ones(len(steps)), np.zeros(len(steps), bool)) for _ in range(2))
     walk = (setups, new_structs(game.engine.Position), generators, clues, current, trial)
@@ -74,10 +83,3 @@ def shuffled(game: Game, clues: Clues, steps: Array, generators: Array) -> Array
             )
     kernels.mix(*walk, fitted, _PROPOSALS_PER_SECRET * len(clues.secrets))
     return current.steps
-
-
-def state_after(game: Game, steps: Array) -> State:
-    state = game.new_state()
-    for step in steps.tolist():
-        state.play_step(step)
-    return state

@@ -63,9 +63,24 @@ def has_memory_arrays(agent: object) -> bool:
     return hasattr(agent, "act_with_memory") and getattr(agent, "memory_size", 0) > 0
 
 
+def follows_histories(agent: object) -> bool:
+    """Whether it has `act_with_histories(observations, masks, places, histories)`, as ours with beliefs do.
+
+    A *place* is a game's row and a seat, by which the agent can keep what it has worked out so far.
+    """
+    return hasattr(agent, "act_with_histories")
+
+
+def has_probabilities(agent: object) -> bool:
+    """Whether it can say how likely each of its moves is, given all that those depend on."""
+    method = "probabilities_with_memory" if has_memory_arrays(agent) else "probabilities"
+    return any(callable(getattr(agent, each, None)) for each in ("move_probabilities", method))
+
+
 def uses_history(agent: object) -> bool:
     """Whether its moves may depend on more than the present observation."""
-    return needs_copies(agent) or has_memory_arrays(agent) or reads_text(agent) or reads_history(agent)
+    kinds = (needs_copies, has_memory_arrays, reads_text, reads_history, follows_histories)
+    return any(is_of_kind(agent) for is_of_kind in kinds)
 
 
 class AgentError(FrogError):

@@ -10,12 +10,14 @@ from frog_agents.core.agent import (
     AgentError,
     BuiltInAgent,
     ForfeitError,
+    follows_histories,
     has_memory_arrays,
     needs_copies,
     reads_history,
     reads_text,
 )
-from frog_agents.core.replies import legal_action, legal_probabilities, retry_prompt
+from frog_agents.core.replies import legal_action, legal_probabilities, masked_probabilities, retry_prompt
+from frog_agents.core.steps import joined, views
 from frog_envs import Batch, FrogError, Game, IllegalMoveError, State
 from frog_envs.engine.structs import Array
 from frog_envs.errors import shown
@@ -56,7 +58,12 @@ class Player:
     @property
     def needs_histories(self) -> bool:
         """Whether it is given what its seat has seen of each game, as a prompt or as names."""
-        return self.reads_text or reads_history(self.agent)
+        return self.reads_text or reads_history(self.agent) or follows_histories(self.agent)
+
+    @property
+    def memory_size(self) -> int:
+        """That of the array that is kept for it in each seat of each game."""
+        return self._memories.shape[2]
 
     @property
     def runs_network(self) -> bool:
@@ -83,6 +90,10 @@ class Player:
                 self._instances[row, seat] = instance = self._call(row, self._instance, row, seat, seed)
                 if hasattr(instance, "reset"):
                     self._call(row, instance.reset, seed)
+
+    def remember(self, memories: Array) -> None:
+        """Take up games under way, with these memories by row and seat."""
+        self._memories = memories
 
     def begin(self, seat: int, seed: int) -> None:
         """`reset` and `sit`, for one seat of a single game."""
@@ -121,6 +132,20 @@ class Player:
         for place in np.flatnonzero(~inside | (batch.masks[rows, actions * inside] == 0)):
             actions[place] = self._legal(rows[place], batch.state(rows[place]), replies[place])
         return actions, {}
+
+    def probabilities(
+        self, observations: Array, masks: Array, memory: Array | None = None
+    ) -> tuple[Array, Any]:
+        """The probability of each action by row, and the new memory of an agent that has one."""
+        if self._has_arrays:
+            ask = self.agent.probabilities_with_memory
+            given, memory = self._call(0, ask, observations, masks.copy(), memory)
+        else:
+            given = self._call(0, self.agent.probabilities, observations, masks.copy())
+        try:
+            return masked_probabilities(given, masks), memory
+        except FrogError as error:
+            raise self._failure(0, str(error)) from None
 
     def move_probabilities(self, history: Sequence[str], legal: Sequence[str]) -> Array:
         """The probability of each legal move, from an agent that has `move_probabilities`."""
@@ -161,6 +186,8 @@ class Player:
     def _recall(self, states: Sequence[State], rows: Sequence[int]) -> tuple[Array, dict[int, str]]:
         if self.reads_text:
             return self._read(states, rows)
+        if follows_histories(self.agent):
+            return self._following(states, rows), {}
         actions = np.empty(len(states), np.int64)
         for place, (row, state) in enumerate(zip(rows, states, strict=True)):
             reply = self._call(
@@ -168,6 +195,14 @@ class Player:
             )
             actions[place] = self._legal(row, state, reply)
         return actions, {}
+
+    def _following(self, states: Sequence[State], rows: Sequence[int]) -> Array:
+        positions = joined([state.positions for state in states])
+        places = [(row, state.player) for row, state in zip(rows, states, strict=True)]
+        histories = [state.history_for(state.player) for state in states]
+        return self.agent.act_with_histories(
+            *views(self.game, positions, positions["player"]), places, histories
+        )
 
     def _read(self, states: Sequence[State], rows: Sequence[int]) -> tuple[Array, dict[int, str]]:
         """Ask a text agent, and once more, with the reason, where its reply names no legal move."""

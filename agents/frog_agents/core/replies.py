@@ -40,6 +40,18 @@ def legal_probabilities(given: Any, legal: Sequence[str]) -> Array:
     return probabilities / probabilities.sum()
 
 
+def masked_probabilities(given: Any, masks: Array) -> Array:
+    """What `probabilities` gave, with 0 for the illegal actions."""
+    try:
+        probabilities = np.array(given, np.float64)
+        fits = probabilities.shape == masks.shape and (probabilities >= 0).all()
+    except (TypeError, ValueError):
+        fits = False
+    if not (fits and (abs((probabilities * masks).sum(axis=1) - 1) <= 1e-3).all()):
+        raise FrogError("must give probabilities that sum to 1 over the legal actions")
+    return probabilities * masks
+
+
 def retry_prompt(prompt: str, reply: str, reason: str) -> str:
     """What a text agent is asked after a reply that named no legal move."""
     return (
