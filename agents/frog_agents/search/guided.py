@@ -28,11 +28,12 @@ Ask = Callable[[Array, Array], Opinion]
 
 
 class SearchAgent(PolicyAgent):
-    rivals_learn = True
+    rivals_learn = True  # in worlds of their own, for which the game must deal secrets
 
     def __init__(self, game: Game, seed: int | None, network: "Network | Policy", simulations: int) -> None:
         super().__init__(game, seed, network)
-        require_parts(game, "search")
+        if self.rivals_learn:
+            require_parts(game, "search")
         self.simulations = simulations
 
     probabilities = None  # type: ignore[assignment]  # the network's are not the search's
@@ -43,17 +44,21 @@ class SearchAgent(PolicyAgent):
         votes = np.bincount(self.act_batch(*rows), minlength=self.game.num_actions)
         return votes / VOTES, super().assess(observation)[1]
 
+    def choose_in(self, worlds: Array, observations: Array, masks: Array) -> Array:
+        """Search each row in its own row of equally likely positions, in place of secrets dealt at random."""
+        return self._search(worlds.take([0, 0, *range(worlds.shape[1])], axis=1), observations, masks)
+
     def _choose(self, observations: Array, masks: Array) -> Array:
-        opinion = self.policy.opinion(observations, masks, rng=self._rng)
-        positions = np.repeat(recalling.recalled(self.game, observations)[:, None], 2, axis=1)
-        return self._search(positions, observations, masks, opinion)
+        known = recalling.recalled(self.game, observations)
+        return self._search(np.repeat(known[:, None], 2, axis=1), observations, masks)
 
     @property
     def _kernels(self) -> Any:
         return kernels_for(self.game, "frog_agents.search.guided_kernels", worlds=recalling.KERNELS)
 
-    def _search(self, positions: Array, observations: Array, masks: Array, opinion: Opinion) -> Array:
+    def _search(self, positions: Array, observations: Array, masks: Array) -> Array:
         """`positions` has a row for each search, as the kernels' `KNOWN` explains."""
+        opinion = self.policy.opinion(observations, masks, rng=self._rng)
         searches = new_structs(self._kernels.Search, len(masks))
         searches["seed"], searches["rivals_learn"] = self._row_seeds(len(masks)), self.rivals_learn
         searches["simulations"] = self.simulations

@@ -32,7 +32,7 @@ from frog_envs.engine.structs import OVER, Array
 
 rules: Rules = globals()["rules"]
 kernels: Any = globals()["kernels"]
-belief: Belief = globals()["belief"]
+belief: Belief | None = globals()["belief"]
 worlds: Any = globals()["worlds"]
 
 MAX_CANDIDATES = 64
@@ -74,6 +74,20 @@ class Search(Protocol):
 
 
 @compiled
+def never(earlier: Any, position: Any) -> bool:
+    return False
+
+
+@compiled
+def leave(setup: Any, seen: Array, beliefs: Array, fraction: float, world: Any, generator: Generator) -> None:
+    pass
+
+
+# A game that cannot deal its secrets is searched only in worlds that are given.
+has_begun_again, imagine = (belief.has_begun_again, worlds.imagine) if belief else (never, leave)
+
+
+@compiled
 def spread(search: Search, count: int) -> float:
     """The `count`th of a search's fractions, which cover [0, 1) more evenly than random ones would."""
     return (count * GOLDEN_RATIO + (search.seed >> np.uint64(44)) * 2.0**-20) % 1
@@ -84,10 +98,10 @@ def play(setup: Any, search: Search, positions: Array, action: int) -> None:
     world, generator = positions[WORLD], search.generator
     rules.play_move(setup, world, rules.move_of(setup, world, action))
     before = generator.state
-    if belief.has_begun_again(positions[KNOWN], world):
+    if has_begun_again(positions[KNOWN], world):
         generator.state = search.seed  # one deal stands for every new start, so that it is rated once
     kernels.resolve_chance(setup, world, generator)
-    if belief.has_begun_again(positions[KNOWN], world):
+    if has_begun_again(positions[KNOWN], world):
         generator.state = before
 
 
@@ -184,7 +198,7 @@ def simulate(
             node, fraction = tree.nodes[index], uniform(search.generator)
             node.met += 1
             search.steps += 1
-            is_new_start = belief.has_begun_again(positions[KNOWN], world)
+            is_new_start = has_begun_again(positions[KNOWN], world)
             is_due = node.visits < (node.met - MEETINGS_BEFORE_LEARNING) * SHARE_FOR_RIVALS
             if (
                 seat != search.learner
@@ -195,7 +209,7 @@ def simulate(
                 # It must learn in worlds of its own imagining, or it would come to know the others' secrets.
                 search.learner, search.depth = seat, 0
                 fraction = spread(search, int(node.visits))
-                worlds.imagine(setup, seen, tree.beliefs[index], fraction, world, search.generator)
+                imagine(setup, seen, tree.beliefs[index], fraction, world, search.generator)
             if seat == search.learner:
                 if node.met == 1 or is_new_start:
                     return tree.edges[best_edge(tree.edges, node, 0.0)].estimate
@@ -220,7 +234,7 @@ def begin_simulation(setup: Any, search: Search, tree: Tree, root_view: Array, p
     if positions.size > GIVEN:
         positions[WORLD] = positions[GIVEN + int(fraction * (positions.size - GIVEN))]
     else:
-        worlds.imagine(setup, root_view, tree.beliefs[ROOT], fraction, positions[WORLD], search.generator)
+        imagine(setup, root_view, tree.beliefs[ROOT], fraction, positions[WORLD], search.generator)
     search.learner, search.steps = positions[KNOWN].player, 0
     search.spent += COST_OF_A_WALK
     note(search, ROOT, search.candidates[search.turn])

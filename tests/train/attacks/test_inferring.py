@@ -1,19 +1,52 @@
 import numpy as np
+import pytest
+import torch
 
 import frog_agents
 import frog_envs
-from frog_train.attacks.inferring import InferringSearch
+from frog_train import evaluate
+from frog_train.attacks.inferring import InferringPlayouts, InferringSearch
+from network_support import Gru, Plain
+from recall_game import Recall
 
 
 def test_the_victims_moves_give_its_colour_away():
-    game = frog_envs.load("flip_over_frog")
-    batch, victim = frog_envs.Batch(game, 40, 0), frog_agents.load("pretrained@1", game, 0)
-    attacker = InferringSearch(game, 0, victim.network, 4)
-    memory = np.zeros((batch.size, attacker.memory_size), np.float32)
-    for _ in range(13):
-        actions, memory = attacker.act_with_memory(batch.observations, batch.masks, memory)
-        batch.step(actions)
-        batch.step(victim.act_batch(batch.observations, batch.masks))
-    evidence = attacker.evidence(batch.observations, memory)
-    assert evidence.any(1).mean() > 0.9
-    assert (evidence.argmax(1) == victim.network.labels(batch.positions)).mean() > 0.6  # blindly, a third
+    game, rng, right = frog_envs.load("flip_over_frog"), np.random.default_rng(0), []
+    victim = frog_agents.load("pretrained@1", game, 0)
+    tracker = InferringSearch(game, 0, victim.network, 4)._tracker
+    for _ in range(12):
+        state = game.new_state()
+        for _ in range(16):
+            state.play_chance(rng)
+            state.play(victim.act(state.observe(state.player)))
+        worlds = tracker.follow([(0, 0)], [state.history_for(0)])[0].worlds
+        right.append(worlds.weights[worlds.positions["colour"][:, 1] == state.position["colour"][1]].sum())
+    assert np.mean(right) > 0.6  # blindly, a third
+
+
+class Honest:
+    """In Kuhn poker it bets, or calls, with the king alone."""
+
+    def act_history(self, history):
+        return "bet" if "deal king" in history else "pass"
+
+    def move_probabilities(self, history):
+        return {self.act_history(history): 1}
+
+
+def test_playouts_find_the_best_response_to_a_policy_that_reads_its_history(kuhn_poker):
+    attacker = InferringPlayouts(kuhn_poker, 0, Honest(), 16)
+    histories = [["deal ?", "deal queen", "bet"], ["deal ?", "deal jack", "pass"]]
+    states = [frog_agents.beliefs(kuhn_poker, each, 1).states[0] for each in histories]
+    seen, masks = (np.array([each.observe(1)[key] for each in states]) for key in states[0].observe(1))
+    actions = attacker.act_with_histories(seen, masks, [(0, 1), (1, 1)], histories)
+    assert [states[0].move_name(action) for action in actions] == ["pass", "bet"]  # fold, and bluff
+
+
+@pytest.mark.parametrize("kind", [Plain, Gru])
+def test_it_recalls_its_coin_in_a_game_that_cannot_deal_secrets(kind):
+    torch.manual_seed(0)
+    game = Recall({})
+    victim = kind(game)
+    attacker = InferringPlayouts(game, 0, victim, 16) if kind is Gru else InferringSearch(game, 0, victim, 32)
+    assert evaluate(game, attacker, victim, games=24).mean_score == 1

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from frog_agents.core.agent import AgentLike
+from frog_agents.core.agent import AgentLike, has_probabilities
 from frog_agents.core.game_agents import agents_of
-from frog_agents.naming.loading import is_name, name_of
+from frog_agents.core.random_agent import RandomAgent
+from frog_agents.naming.loading import is_name, load, name_of
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks.agent import policy_agent
 from frog_agents.search.guided import SearchAgent
@@ -17,7 +18,7 @@ from frog_envs import FrogError, Game
 from frog_envs.errors import shown, whole_number
 from frog_envs.rewards import equal_return, seems_constant_sum
 from frog_pickles import portable
-from frog_train.attacks.inferring import InferringSearch
+from frog_train.attacks.inferring import InferringPlayouts, InferringSearch
 from frog_train.measure.evaluation import evaluate
 from frog_train.measure.exact import ExactResult, exact_as_asked
 from frog_train.measure.figures import Evaluation
@@ -32,6 +33,7 @@ from frog_train.system.user_text import read_toml
 DEFAULT_GAMES = 4800
 SIMULATIONS = 200
 STEPS_PER_SEARCHED_GAME = 10_000  # so that the searches together take about as long as the learner did
+STEPS_PER_PLAYED_OUT_GAME = 100_000  # likewise
 INFERRING = "inferring search"
 FEWEST_SEARCHED_GAMES = 24
 SHARE_FOR_CHOOSING = 0.25  # of an attack's games, played beforehand on other deals
@@ -115,7 +117,7 @@ def exploit(
     on_metrics: OnMetrics | None = None,
     **settings: Any,
 ) -> Exploitation | ExactResult:
-    """Train a learner against a frozen agent and, where that applies, also search with the agent's network.
+    """Train a learner against a frozen agent and, where that applies, also search with the agent's policy.
 
     Args:
         game: A game or its name.
@@ -169,8 +171,17 @@ class AttackPlan:
         self.network = trained_network(agent, game)
         if warm and self.network is None:
             raise FrogError(f"--warm needs a trained agent to start from, not {shown(name_of(agent))}")
-        if search_games and (obstacle := self._obstacle_to_search()):
-            raise FrogError(f"there can be no search attack: {obstacle}")
+        victim = load(agent, game, 0)
+        can_search = self.network is not None or has_probabilities(victim)
+        gives_nothing_away = isinstance(victim, RandomAgent)
+        self._will_search = (
+            can_search and not gives_nothing_away if search_games is None else search_games > 0
+        )
+        if self._will_search and not can_search:
+            raise FrogError(
+                "there can be no search attack: it needs the probabilities of the agent's moves, "
+                "and this agent has none"
+            )
 
     def train(self, config: Any, settings: Mapping[str, Any], out: Path | None, on_status: OnStatus) -> Run:
         return train(self.recipe(config, settings), out, on_status)
@@ -197,12 +208,11 @@ class AttackPlan:
         attackers: dict[str, tuple[Any, int]] = {
             "warm learner" if self.warm else "learner": (learner, self.games)
         }
-        if self.network is not None and self.search_games != 0 and not self._obstacle_to_search():
-            affordable = max(run.steps // STEPS_PER_SEARCHED_GAME, FEWEST_SEARCHED_GAMES)
+        if self._will_search:
+            searches, steps_per_game = self._searches()
+            affordable = max(run.steps // steps_per_game, FEWEST_SEARCHED_GAMES)
             games = self.search_games or min(whole_deals(affordable, game.players), self.games)
-            attackers[self._search_name()] = (SearchAgent(game, 0, self.network, SIMULATIONS), games)
-            likeliest = self._takes_likeliest()
-            attackers[INFERRING] = (InferringSearch(game, 0, self.network, SIMULATIONS, likeliest), games)
+            attackers |= {name: (search, games) for name, search in searches.items()}
 
         match = partial(evaluate, game, seed=settings.seed, reward=settings.reward)
 
@@ -231,12 +241,16 @@ class AttackPlan:
             **_figures(results[best]),
         )
 
-    def _obstacle_to_search(self) -> str | None:
-        if self.network is None:
-            return "it simulates the agent's network, and this agent has none"
-        if self.network.memory_size:
-            return "it cannot simulate a network with memory"
-        return None if agents_of(self.game).belief else f"{self.game.name} cannot deal its secrets"
+    def _searches(self) -> tuple[dict[str, Any], int]:
+        """Those that apply, by name, and the steps of training that pay for a game of each."""
+        game, network = self.game, self.network
+        if network is None or network.memory_size:
+            return {INFERRING: InferringPlayouts(game, 0, self.agent, SIMULATIONS)}, STEPS_PER_PLAYED_OUT_GAME
+        searches: dict[str, Any] = {}
+        if agents_of(game).belief:
+            searches[self._search_name()] = SearchAgent(game, 0, network, SIMULATIONS)
+        searches[INFERRING] = InferringSearch(game, 0, network, SIMULATIONS, self._takes_likeliest())
+        return searches, STEPS_PER_SEARCHED_GAME
 
     def _takes_likeliest(self) -> bool:
         if is_name(self.agent):
