@@ -1,5 +1,7 @@
 """`frog compile`, and the second core at a first run."""
 
+from pathlib import Path
+
 import pytest
 from numba.core import event
 
@@ -61,12 +63,20 @@ REHEARSE_THEN_USE = """
         ):
             assert main(words) == 0, words
         sample_picture(name)
+    for words in (
+        ["solve", "flip_over_frog", TINY, "--iterations=2", "--out=tiny.solution"],
+        ["exploit", "flip_over_frog", TINY, "greedy", "--exact"],
+        ["train", "mosquito_race", "--network=afterstate", *briefly],
+        ["train", "flip_over_frog", "--network=mlp", "--augment", *briefly],
+    ):
+        assert main(words) == 0, words
     print(json.dumps({"unreached": sorted(unreached), "missed": missed}), file=stdout)
 """
 
 
 def test_the_rehearsals_reach_every_kernel_and_leave_the_commands_none_to_compile(tmp_path):
-    found, _ = run_python(REHEARSE_THEN_USE, tmp_path, NUMBA_NUM_THREADS=2)
+    tiny = f"--config={Path(__file__).parents[3] / 'configs' / 'flip_over_frog_tiny.toml'}"
+    found, _ = run_python(REHEARSE_THEN_USE.replace("TINY", repr(tiny)), tmp_path, NUMBA_NUM_THREADS=2)
     assert found == {"unreached": [], "missed": []}
 
 

@@ -67,7 +67,7 @@ class _WorkerStarter(event.Listener):
             thread = self._stack.enter_context(ThreadPoolExecutor(1))
             workers = self._stack.enter_context(open_workers(1))
             results = spread(workers, _run_in_worker, [self._task], on_note=self._note)
-            self.job = thread.submit(list, results)  # if it fails, this process compiles that too
+            self.job = thread.submit(lambda: list(results))  # if it fails, this process compiles that too
 
     def on_end(self, _: Any) -> None:
         pass
