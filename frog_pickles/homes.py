@@ -26,7 +26,7 @@ HOMES = {
     "frog_agents.games.mosquito_race.network": "Mix RaceNetwork",
     "frog_agents.gym.games": "LearnerGames",
     "frog_agents.gym.members": "Member",
-    "frog_agents.gym.opponents": "Opponents Pool",
+    "frog_agents.gym.opponents": "Opponents Pool=ViewPool",
     "frog_agents.gym.sb3": "LearnerVecEnv",
     "frog_agents.gym.single": "LearnerEnv",
     "frog_agents.gym.settings": "Terms=ViewSettings",

@@ -12,7 +12,7 @@ import numpy as np
 from frog_agents.core.game_agents import OWN
 from frog_agents.gym.games import LearnerGames
 from frog_agents.gym.members import ManyViews
-from frog_agents.gym.opponents import Pool
+from frog_agents.gym.opponents import ViewPool
 from frog_agents.networks.agent import Policy
 from frog_agents.networks.checkpoint import Architecture, Checkpoint
 
@@ -87,7 +87,7 @@ def _arguments(tables: Any) -> Attributes:
     }
 
 
-def _restore_pool(pool: Pool, tables: Any) -> None:
+def _restore_pool(pool: ViewPool, tables: Any) -> None:
     """Give a pool of the pickled agents their names, and the instances that sit in games."""
     lineup = tables._lineup
     pool.given, pool.names = lineup._given, lineup.names

@@ -13,7 +13,7 @@ from frog_envs.engine.structs import Array
 from frog_pickles import portable
 
 
-class Pool(Roster):
+class ViewPool(Roster):
     """The agents from which an episode's opponents are drawn.
 
     Attributes:
@@ -36,7 +36,7 @@ class Opponents:
 
     def __init__(self, batch: Batch, opponent: Any) -> None:
         self.lineup = Lineup(batch, [])
-        self._pools = [Pool(batch.game, opponent)]
+        self._pools = [ViewPool(batch.game, opponent)]
         self._pool_of = np.zeros(batch.size, np.int64)
         self._is_settled = self._may_share = False
 
@@ -49,7 +49,7 @@ class Opponents:
         newest = len(self._pools) - 1
         is_repeat = self._may_share and self._pools[newest].given is opponent
         if row is None or not is_repeat or self._pool_of[row] == newest:
-            self._pools.append(Pool(self.lineup.batch.game, opponent, self.lineup.new_seed()))
+            self._pools.append(ViewPool(self.lineup.batch.game, opponent, self.lineup.new_seed()))
         self._pool_of[slice(None) if row is None else row] = len(self._pools) - 1
         self._is_settled, self._may_share = False, True
 

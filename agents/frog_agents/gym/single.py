@@ -9,7 +9,7 @@ import numpy as np
 
 from frog_agents.core.agent import AgentLike, ForfeitError
 from frog_agents.core.player import Player
-from frog_agents.gym.opponents import Pool
+from frog_agents.gym.opponents import ViewPool
 from frog_agents.gym.seeding import draw, generator_states, seed_from
 from frog_agents.gym.settings import METADATA, OPPONENT_FORFEITED, ViewSettings, unready
 from frog_envs import OVER, Game, IllegalMoveError
@@ -40,7 +40,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         self._settings = settings = ViewSettings(game, **arguments)
         self.game = settings.game
         self.observation_space, self.action_space = settings.observation_space, settings.action_space
-        self._pool = Pool(self.game, opponent)
+        self._pool = ViewPool(self.game, opponent)
         self._seated: dict[int, Player] = {}
         self._state, self._seat = self.game.new_state(), 0
         self._payoff: float | None = None  # known once the game is over, which may be before a step says so
@@ -66,7 +66,7 @@ class LearnerEnv(gymnasium.Env[Any, Any]):
         Args:
             opponent: An agent, or a list of them to draw from.
         """
-        self._pool = Pool(self.game, opponent, self._pool.new_seed())
+        self._pool = ViewPool(self.game, opponent, self._pool.new_seed())
 
     @property
     def render_mode(self) -> str | None:

@@ -23,7 +23,7 @@ from frog_train.measure.figures import summarise
 from frog_train.measure.matches import BLOCK, MAX_GAMES, Block, Outcomes, blocks, play_block, whole_deals
 from frog_train.measure.ratings import rate, rate_by_returns
 from frog_train.measure.recording import recording
-from frog_train.measure.standings import FILE_NAME, Checkpoint, Pairing, Rating, Standings, reserved
+from frog_train.measure.standings import FILE_NAME, Pairing, Rating, RunPolicy, Standings, reserved
 from frog_train.system.stored import RETURN_FIGURES, returns_of
 from frog_train.workers.parcels import Parcel, code_for, pack, unpacked
 from frog_train.workers.pool import Workers, spread
@@ -66,9 +66,7 @@ class Tournament:
         self.game, self.labels = game, [each.name for each in entrants]
         self.anchor = [each.is_anchor for each in entrants].index(True)
         self.checkpoints = [
-            Checkpoint(agent=name, run=run, steps=steps)
-            for name, _, run, steps in entrants
-            if run is not None
+            RunPolicy(agent=name, run=run, steps=steps) for name, _, run, steps in entrants if run is not None
         ]
         self.games, self.seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0)
         # With more than two seats, one A among Bs is another match than one B among As.

@@ -43,7 +43,7 @@ class Pairing(WithReturns):
     opponent_forfeits: Annotated[Whole, Field(ge=0)] = 0
 
 
-class Checkpoint(Settings):
+class RunPolicy(Settings):
     """The agent that is a `run`'s policy after so many `steps`."""
 
     agent: str
@@ -85,7 +85,7 @@ class Standings(Stored):
     ratings: list[Rating]
     win_matrix: list[list[Rate | None]]
     pairings: list[Pairing]
-    checkpoints: list[Checkpoint] = Field(default_factory=list)
+    checkpoints: list[RunPolicy] = Field(default_factory=list)
     reward: Reward = "win"
     return_matrix: list[list[Real]] = Field(default_factory=list)
 
