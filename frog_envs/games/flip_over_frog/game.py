@@ -25,7 +25,7 @@ class FlipOverFrog(Game):
     options: Options
     modules = (rule_options, rules, observation)
     agents = "frog_agents.games.flip_over_frog"
-    guide = "frog_play.guides.flip_over_frog:GUIDE"
+    guide = "frog_play.guides.flip_over_frog:FlipOverFrogGuide"
 
     def move_names(self) -> list[str]:
         return names.moves(self.options)

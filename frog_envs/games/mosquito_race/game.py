@@ -18,7 +18,7 @@ class MosquitoRace(Game):
     options: Options
     modules = (rule_options, rules, observation)
     agents = "frog_agents.games.mosquito_race"
-    guide = "frog_play.guides.mosquito_race:GUIDE"
+    guide = "frog_play.guides.mosquito_race:MosquitoRaceGuide"
     ends_face_up = True  # the hands are shown, though not the order of the draws
 
     def move_names(self) -> list[str]:

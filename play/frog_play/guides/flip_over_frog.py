@@ -83,6 +83,3 @@ def _deed(move: str) -> str:
         return "discarded a snake"
     tile, cell, *turns = move.split()
     return f"sent a snake to {cell}" if tile == "snake" else f"played {' '.join([tile, *turns])} on {cell}"
-
-
-GUIDE = FlipOverFrogGuide()

@@ -83,6 +83,3 @@ def _arrival(state: State, seat: int) -> str:
     if pad > len(state.game.options.track):
         return "finished first" if state.position.first_home == seat else "finished"
     return f"reached pad {pad}" if pad else "reached the start"
-
-
-GUIDE = MosquitoRaceGuide()
