@@ -4,6 +4,7 @@ from frog_envs import flip_over_frog_v0, mosquito_race_v0
 from frog_envs.aec import env
 from frog_envs.batch import Batch
 from frog_envs.checking import CheckError, check
+from frog_envs.decisions import Decisions, read_decisions
 from frog_envs.engine.structs import CHANCE, OVER
 from frog_envs.errors import FrogError, IllegalMoveError
 from frog_envs.frameworks import register, register_known_games
@@ -17,6 +18,7 @@ __all__ = [
     "OVER",
     "Batch",
     "CheckError",
+    "Decisions",
     "FrogError",
     "Game",
     "IllegalMoveError",
@@ -26,6 +28,7 @@ __all__ = [
     "flip_over_frog_v0",
     "load",
     "mosquito_race_v0",
+    "read_decisions",
     "register",
 ]
 

@@ -8,7 +8,15 @@ from typing import Any
 from frog_envs import FrogError
 from frog_train.cli import flags
 
-NAMES = ("opponents", "snapshots", "pool_share", "pool_sampling")
+NAMES = (
+    "opponents",
+    "snapshots",
+    "pool_share",
+    "pool_sampling",
+    "imitate",
+    "imitate_steps",
+    "imitate_player",
+)
 _WEIGHTED = re.compile(r"(.+)=([-+.,0-9e]*)")  # an sb3: name may hold = and a path
 
 
@@ -18,6 +26,9 @@ def add_to(parser: argparse.ArgumentParser) -> None:
     add("--snapshots", type=flags.count, metavar="N", help="how many earlier policies join the pool")
     add("--pool-share", type=float, metavar="X", help="the pool's share of the games (default: 0.25)")
     add("--pool-sampling", metavar="HOW", help="fixed (default), or hard: meet the least beaten most often")
+    add("--imitate", metavar="FILE|AGENT", help="first learn these moves; with --steps 0, nothing else")
+    add("--imitate-steps", type=flags.count, metavar="N", help="from how many (default: 1,000,000)")
+    add("--imitate-player", metavar="NAME", help="only this player's moves in the record file")
 
 
 def settings(args: argparse.Namespace) -> dict[str, Any]:

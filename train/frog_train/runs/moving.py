@@ -7,8 +7,10 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint
+from frog_envs.records import read_records
 from frog_train.runs import old_formats
 from frog_train.runs.recipe import OBJECT, Recipe
+from frog_train.system.record_files import is_record_file
 
 
 def with_full_paths(recipe: Recipe) -> Recipe:
@@ -16,6 +18,8 @@ def with_full_paths(recipe: Recipe) -> Recipe:
         spec.files()  # a misspelt name is best reported as it was typed
         return spec.absolute().pinned(recipe.game)
 
+    if recipe.train.imitate and is_record_file(recipe.train.imitate):
+        next(read_records(os.path.expanduser(recipe.train.imitate)))  # noqa: PTH111  (so it is no "unknown agent")
     return _with_specs(recipe, full)
 
 

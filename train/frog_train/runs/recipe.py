@@ -38,6 +38,7 @@ from frog_train.system.user_text import parse_count, read_toml
 
 FORMAT_VERSION = 1
 DEFAULT_MINUTES = 5.0
+DEFAULT_IMITATE_STEPS = 1_000_000
 MAX_SEED = 2**63 - 1
 MAX_OPPONENTS = 64
 LEAST_WEIGHT = 1e-9  # in a pool
@@ -126,7 +127,7 @@ def _same(value: Any) -> Any:
 class TrainSettings(Settings):
     """The `[train]` table. docs/training.md explains each. A game's agents may change a default."""
 
-    steps: Annotated[Count, Field(ge=1, le=10**13)] | None = None
+    steps: Annotated[Count, Field(ge=0, le=10**13)] | None = None
     minutes: Annotated[Real, Field(gt=0, le=10**6)] | None = None
     seed: Annotated[Count, Field(ge=0, le=MAX_SEED)] = 0
     device: Device = "auto"
@@ -141,6 +142,9 @@ class TrainSettings(Settings):
     width: Annotated[Count, Field(ge=1, le=1024)] = 64
     depth: Annotated[Count, Field(ge=1, le=16)] = 2
     start_from: Annotated[str, Field(min_length=1)] | None = None
+    imitate: Annotated[str, Field(min_length=1)] | None = None
+    imitate_steps: Annotated[Count, Field(ge=1, le=10**13)] | None = None
+    imitate_player: str | None = None
     games: Annotated[Count, Field(ge=1, le=2**20)] = 512
     rollout: Annotated[Count, Field(ge=8, le=2**16)] = 16
     batch_size: Annotated[Count, Field(ge=1, le=2**20)] = 512
@@ -193,9 +197,16 @@ class TrainSettings(Settings):
     def _fit_together(self) -> Self:
         if self.steps is not None and self.minutes is not None:
             raise ValueError("give steps or minutes, not both")
+        if self.steps == 0 and not self.imitate:
+            raise ValueError("steps=0 is for a run that only imitates; give imitate, or at least 1 step")
         if self.algorithm == "maskable_ppo" and not (self.snapshots or self.opponents):
             raise ValueError("maskable_ppo needs somebody to play: give snapshots or opponents")
         return self
+
+    @property
+    def imitation_steps(self) -> int:
+        """The steps that come before self-play."""
+        return (self.imitate_steps or 0) if self.imitate else 0
 
     @property
     def function_names(self) -> list[str]:
@@ -228,7 +239,7 @@ class Recipe:
         if name.startswith(OBJECT) and name not in self.objects:
             raise FrogError(
                 f"the run's agent {name!r} was a Python object, which its folder cannot hold; "
-                "give it again, as in frog_train.resume(folder, opponents=[...], baseline=...)"
+                "give it again, as in frog_train.resume(folder, opponents=[...], baseline=..., imitate=...)"
             )
         return self.objects.get(name, name)
 
@@ -269,6 +280,7 @@ class Recipe:
             baseline=baseline,
             opponents=opponents,
             start_from=train.start_from and rename(train.start_from),
+            imitate=train.imitate and rename(train.imitate),
         )
 
     def to_tables(self) -> dict[str, Any]:
@@ -306,6 +318,8 @@ def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
     train |= settings_from_start(game, settings, train["network"])
     if "steps" not in train and "minutes" not in train:
         train["minutes"] = DEFAULT_MINUTES
+    if train.get("imitate"):
+        train.setdefault("imitate_steps", DEFAULT_IMITATE_STEPS)
     checked = validated(TrainSettings, train, "[train] setting")
     is_margin(checked.reward, game)  # which refuses it beside payoffs
     checked.require_sharing(checked.processes or 1)
@@ -370,6 +384,8 @@ def ignored_settings(recipe: Recipe) -> dict[str, str]:
         ignored["hindsight"] = "a network that makes no guess at the secrets"
     if settings.network.startswith("python:"):
         ignored |= dict.fromkeys(("width", "depth"), "a network of your own, which takes network_options")
+    if not settings.imitate:
+        ignored |= dict.fromkeys(("imitate_steps", "imitate_player"), "a run with nothing to imitate")
     if settings.optimizer:
         ignored["learning_rate"] = "an optimizer of your own, which starts at its own lr"
     if not (settings.opponents or settings.snapshots):

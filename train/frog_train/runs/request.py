@@ -117,7 +117,7 @@ def _with_names(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, 
     for key in FUNCTIONS:
         if callable(named.get(key)):
             objects[OBJECT + key], named[key] = named[key], OBJECT + key
-    named |= {key: name_for(named[key]) for key in ("baseline", "start_from") if key in named}
+    named |= {key: name_for(named[key]) for key in ("baseline", "start_from", "imitate") if key in named}
     if not isinstance(named.get("network", ""), str):
         from frog_agents.networks.building import class_name, require_network_class  # loads torch
 

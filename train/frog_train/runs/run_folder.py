@@ -30,6 +30,7 @@ class Counters(Settings):
     steps: Annotated[Whole, Field(ge=0)] = 0
     seconds: Annotated[Real, Field(ge=0)] = 0.0
     snapshots_taken: Annotated[Whole, Field(ge=0)] = 0
+    imitation_seconds: Annotated[Real, Field(ge=0)] | None = None  # those of `seconds` before self-play
 
 
 class PoolRecord(Settings):
@@ -97,7 +98,7 @@ def read_state(folder: Path) -> SavedState | None:
 
 def write_checkpoint(folder: Path, state: SavedState, policy: bytes) -> None:
     """The state goes first: it holds the weights too, so the policy can always be made again from it."""
-    facts = {"counters": state.counters.model_dump(), "generator": state.generator}
+    facts = {"counters": state.counters.model_dump(exclude_none=True), "generator": state.generator}
     facts |= {"pool": state.pool.model_dump()} if state.pool != PoolRecord() else {}
     write_atomically(folder / STATE, checkpoint.pack(FORMAT, FORMAT_VERSION, facts, state.arrays))
     write_atomically(folder / checkpoint.FILE_NAME, policy)
@@ -122,9 +123,3 @@ def read_results(folder: Path) -> dict[str, Result]:
 
 def policy_digest(folder: Path) -> str:
     return hashlib.sha256((folder / checkpoint.FILE_NAME).read_bytes()).hexdigest()
-
-
-def progress(recipe: Recipe, steps: int, seconds: float) -> float:
-    """How much of a run's budget is spent, from 0 to 1."""
-    budget = recipe.train
-    return min(steps / budget.steps if budget.steps else seconds / (60 * (budget.minutes or 0)), 1.0)

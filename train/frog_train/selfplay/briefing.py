@@ -21,7 +21,7 @@ def brief(learner: Learner, seconds: float) -> None:
     if team.size == 1:
         return
     played = set(settings.opponents)
-    for_leader = {settings.baseline, settings.start_from} - played
+    for_leader = {settings.baseline, settings.start_from, settings.imitate} - played
     objects = {name: each for name, each in recipe.objects.items() if name not in for_leader}
     networks = []
     if settings.network.startswith("python:"):

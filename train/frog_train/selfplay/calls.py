@@ -40,8 +40,8 @@ def train(
         on_metrics: Called with each line of metrics as it is logged. Its time is not charged to the budget.
             If it raises, the run is saved first.
         **settings: Any `[train]` setting, such as `minutes`, `steps`, `algorithm` or `learning_rate`.
-            `network` may be a `Network` subclass. `opponents`, `baseline` and `start_from` take agent
-            objects as well as names, and `extra_loss` and `optimizer` take functions.
+            `network` may be a `Network` subclass. `opponents`, `baseline`, `start_from` and `imitate` take
+            agent objects as well as names, and `extra_loss` and `optimizer` take functions.
 
     Returns:
         The finished run.
@@ -61,6 +61,7 @@ def resume(
     on_metrics: OnMetrics | None = None,
     opponents: Collection[AgentLike] = (),
     baseline: AgentLike | None = None,
+    imitate: AgentLike | None = None,
     extra_loss: Callable[..., Any] | None = None,
     optimizer: Callable[..., Any] | None = None,
     device: str | None = None,
@@ -76,6 +77,7 @@ def resume(
         on_metrics: As for `train`.
         opponents: The run's `opponents` again, if any were objects: a folder can store only names.
         baseline: Its `baseline` again, if that was an object.
+        imitate: The agent to `imitate` again, if that was an object and the imitation is unfinished.
         extra_loss: Its `extra_loss` again, if that was a function and not a name.
         optimizer: Its `optimizer` again, likewise.
         device: Another device, as on another machine. The run keeps it.
@@ -93,6 +95,10 @@ def resume(
         raise FrogError(f"the run has {len(stored.opponents)} opponents, and {len(opponents)} were given")
     given = dict(zip(stored.opponents, opponents, strict=False))
     given |= {} if baseline is None else {stored.baseline: baseline}
+    if imitate is not None:
+        if stored.imitate is None:
+            raise FrogError("the run imitates nobody; to begin with imitation, start a run with start_from")
+        given[stored.imitate] = imitate
     for name, agent in given.items():
         if not name.startswith(OBJECT) and not isinstance(agent, str | os.PathLike):
             raise FrogError(f"the run keeps its agent {name!r}; only one that was an object is given again")

@@ -57,6 +57,7 @@ class Learner(ABC):
         self.pool = Pool(recipe, self.network)
         self.rng = np.random.default_rng(self.settings.seed)
         self.steps = 0
+        self.imitation_seconds: float | None = None
         self.learning_rate, self.entropy_weight = self.settings.learning_rate, self.settings.entropy
         make = recipe.function("optimizer")
         self.optimiser: Optimiser = UsersOptimiser(make, self.network) if make else self.default_optimiser()
@@ -79,6 +80,10 @@ class Learner(ABC):
     def deal(self) -> None:
         self.actor = Actor(self.network, self.settings, self.pool, self.rng)
         self.probe = self.actor.batch  # the games on which the network is tried after an update
+
+    @property
+    def is_imitating(self) -> bool:
+        return self.steps < self.settings.imitation_steps
 
     @abstractmethod
     def collect(self, is_cut_short: Callable[[], bool]) -> Any:
@@ -126,7 +131,12 @@ class Learner(ABC):
             for name, array in weights_of(network).items()
         }
         arrays |= {f"optimiser/{key}": each for key, each in self.optimiser.arrays().items()}
-        counters = Counters(steps=self.steps, seconds=seconds, snapshots_taken=self.pool.snapshots_taken)
+        counters = Counters(
+            steps=self.steps,
+            seconds=seconds,
+            snapshots_taken=self.pool.snapshots_taken,
+            imitation_seconds=self.imitation_seconds,
+        )
         pool = PoolRecord(names=self.recipe.typed_names or {}, tallies=self.pool.tallies())
         return SavedState(counters, dict(self.rng.bit_generator.state), arrays, pool)
 
@@ -140,7 +150,7 @@ class Learner(ABC):
         except (RuntimeError, ValueError, TypeError, KeyError, OverflowError) as error:
             cause = " ".join(str(error).split())[:300]
             raise FrogError(f"the run's checkpoint does not fit its settings: {cause}") from None
-        self.steps = saved.counters.steps
+        self.steps, self.imitation_seconds = saved.counters.steps, saved.counters.imitation_seconds
 
     def _networks(self) -> dict[str, Network]:
         snapshots = {f"snapshot{index}": each for index, each in enumerate(self.pool.snapshots)}

@@ -58,20 +58,21 @@ class Loop:
         self._at_last_line = (learner.steps, seconds, -1.0)
         self._measurements = self._measurements_due()
         self._measured: dict[str, float] = {}
+        self._overlaps = learner.overlaps
         self._next_rollout: Any = None
 
     def run(self) -> None:
         learner, team = self.learner, self.learner.team
-        if learner.overlaps:
+        if self._overlaps:
             learner.actor.detach()
         with ThreadPoolExecutor(1) as updater:
             while self.progress < 1 and not team.agrees_to_stop(self._stops):
                 began = time.perf_counter()
                 with learner.iteration(self.progress):
-                    losses = self._side_by_side(updater) if learner.overlaps else self._in_turn()
+                    losses = self._side_by_side(updater) if self._overlaps else self._in_turn()
                     team.copy_leaders(learner.network.state_dict().values())
                     learner.require_sanity(losses)
-                self.seconds += team.leaders(time.perf_counter() - began)
+                self._spend(team.leaders(time.perf_counter() - began))
                 if team.leads:
                     self._log(losses)
         self._save_if_changed()
@@ -104,12 +105,21 @@ class Loop:
 
     @property
     def progress(self) -> float:
-        return run_folder.progress(self.recipe, self.learner.steps, self.seconds)
+        """How much of the budget is spent, from 0 to 1. Imitation is no part of it."""
+        learner, budget = self.learner, self.recipe.train
+        if budget.minutes:
+            return min((self.seconds - (learner.imitation_seconds or 0)) / (60 * budget.minutes), 1.0)
+        return min((learner.steps - budget.imitation_steps) / budget.steps, 1.0) if budget.steps else 1.0
+
+    def _spend(self, seconds: float) -> None:
+        self.seconds += seconds
 
     def _is_cut_short(self) -> bool:
         learner = self.learner  # it counts on the other processes having played as much
         played = learner.steps + (learner.steps_played - learner.steps) * learner.team.size
-        return bool(self._stops) or played >= (self.recipe.train.steps or math.inf)
+        return bool(self._stops) or played - self.recipe.train.imitation_steps >= (
+            self.recipe.train.steps or math.inf
+        )
 
     def _log(self, losses: Mapping[str, float]) -> None:
         """After an update, where the learner's state is whole."""

@@ -30,9 +30,11 @@ from frog_train.runs.metrics import read_metrics
 from frog_train.runs.moving import with_agents_found, with_full_paths
 from frog_train.runs.recipe import Recipe, TrainSettings, recipe_from, with_budget
 from frog_train.selfplay.briefing import brief, briefed
+from frog_train.selfplay.imitation import ImitationLoop
 from frog_train.selfplay.joining import team_to_lead
 from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.loop import Loop, Status
+from frog_train.selfplay.teachers import Teacher, teacher_for
 from frog_train.selfplay.team import LostProcessError, Team
 from frog_train.system.cores import torch_takes_threads
 from frog_train.system.files import is_vacant, new_folder, sole_use
@@ -96,11 +98,12 @@ def train(recipe: Recipe, out: Path | None = None, on_status: OnStatus = lambda 
     _require_vacant(out)
     recipe = with_full_paths(recipe)
     with _leading(recipe, None) as learner:  # first, so that a mistake in the recipe leaves no folder
+        teacher = _teacher(learner)
         folder = out or new_folder(RUNS, recipe.game.name)
         folder.mkdir(parents=True, exist_ok=True)
         with sole_use(folder):
             _require_vacant(folder)
-            return _run(learner, folder, 0.0, on_status)
+            return _run(learner, teacher, folder, 0.0, on_status)
 
 
 def resume(
@@ -128,7 +131,7 @@ def resume(
         typed_names = typed_names or (saved.pool.names if saved else None)
         recipe = with_agents_found(replace(recipe, objects=objects or {}, typed_names=typed_names), folder)
         with _leading(recipe, saved) as learner:
-            return _run(learner, folder, done.seconds, on_status)
+            return _run(learner, _teacher(learner), folder, done.seconds, on_status)
 
 
 def follow(team: Team) -> Run:
@@ -138,8 +141,8 @@ def follow(team: Team) -> Run:
         with stop_requests() as stops:
             team.total(0)
             folder = Path(os.fsdecode(team.leaders_bytes()))
-            loop = Loop(learner, folder, saved.counters.seconds, stops, lambda status: None)
-            loop.run()
+            for loop in _stages(learner, None, folder, saved.counters.seconds, stops, lambda status: None):
+                loop.run()
     return Run(folder, recipe, learner.steps, loop.seconds, stops[0] if stops else None, [], {}, folder)
 
 
@@ -181,7 +184,10 @@ def _changed(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
 def _extended(recipe: Recipe, done: run_folder.Counters, steps: int | None, minutes: float | None) -> Recipe:
     more = {name: value for name, value in (("steps", steps), ("minutes", minutes)) if value is not None}
     checked = _changed(recipe, more).train  # the addition must itself be a valid budget
-    spent = {"steps": done.steps, "minutes": done.seconds / 60}
+    spent = {
+        "steps": max(done.steps - checked.imitation_steps, 0),
+        "minutes": (done.seconds - (done.imitation_seconds or 0)) / 60,
+    }
     return _changed(recipe, {name: spent[name] + getattr(checked, name) for name in more})
 
 
@@ -204,16 +210,36 @@ def _ready(recipe: Recipe, saved: run_folder.SavedState | None, team: Team) -> L
     return learner
 
 
-def _run(learner: Learner, folder: Path, seconds: float, on_status: OnStatus) -> Run:
+def _teacher(learner: Learner) -> Teacher | None:
+    return teacher_for(learner.recipe, learner.network.memory_size > 0) if learner.is_imitating else None
+
+
+def _stages(
+    learner: Learner,
+    teacher: Teacher | None,
+    folder: Path,
+    seconds: float,
+    stops: list[int],
+    on_status: OnStatus,
+) -> Iterator[Loop]:
+    """Imitation if any is left, and then self-play. Run each before taking the next."""
+    if learner.is_imitating:
+        yield (imitation := ImitationLoop(learner, teacher, folder, seconds, stops, on_status))
+        seconds = imitation.seconds
+    if not learner.is_imitating:  # or else a signal stopped it
+        yield Loop(learner, folder, seconds, stops, on_status)
+
+
+def _run(learner: Learner, teacher: Teacher | None, folder: Path, seconds: float, on_status: OnStatus) -> Run:
     recipe, full_path = learner.recipe, folder.absolute()
     with stop_requests() as stops:
         run_folder.write_settings(full_path, recipe)
         learner.team.leaders_bytes(os.fsencode(full_path))
-        loop = Loop(learner, full_path, seconds, stops, on_status)
-        if loop.progress < 1 or not _is_stored(learner, full_path):
-            loop.save()
         try:
-            loop.run()
+            for loop in _stages(learner, teacher, full_path, seconds, stops, on_status):
+                if loop.progress < 1 or not _is_stored(learner, full_path):
+                    loop.save()
+                loop.run()
         except LostProcessError as error:
             again = command_line("frog", "train", "--resume", folder)
             error.advice = f". The run's last checkpoint is whole; go on with: {again}"

@@ -13,7 +13,7 @@ from typing import Any
 
 from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
-from frog_envs import FrogError, Game
+from frog_envs import FrogError
 from frog_envs.errors import prefixed, shown, unknown
 from frog_envs.validation import validated
 from frog_train.runs import old_formats
@@ -28,6 +28,7 @@ from frog_train.runs.recipe import (
     with_budget,
 )
 from frog_train.sweeps.plan import MAX_RUNS, Point, SweepPlan, SweepSettings, label, learning_tables
+from frog_train.system.record_files import is_record_file
 from frog_train.system.user_text import read_toml
 from frog_train.workers.parcels import Parcel, digest, pack
 
@@ -123,7 +124,7 @@ def _point(
     tables: Mapping[str, Any],
     values: dict[str, Any],
     opponent: str | None,
-    packed: Callable[[str, Game], Parcel],
+    packed: Callable[..., Parcel],
 ) -> Point:
     rules, given = tables.get("rules", {}), tables["train"]
     for key, value in values.items():
@@ -142,7 +143,12 @@ def _point(
         recipe, spec = with_edition(recipe, edition), AgentSpec.parse(opponent)
         rival = packed(str(spec.pinned(game, edition)) if edition and spec.is_shipped else opponent, game)
         agents: dict[str, Parcel] = {}
-        by_content = recipe.with_agents(lambda name: agents.setdefault(name, packed(name, game)).identity)
+
+        def identity(name: str) -> str:
+            is_records = name == recipe.train.imitate and is_record_file(name)
+            return agents.setdefault(name, packed(name, game, is_records)).identity
+
+        by_content = recipe.with_agents(identity)
         named_for = json.dumps([game.version, tables_of(by_content)], sort_keys=True)
         return Point(values, recipe, agents, rival, digest(named_for.encode())[:12])
 

@@ -78,14 +78,13 @@ def _train(run: SweepRun, folder: Path, typed_names: Mapping[str, str] | None) -
             signal.raise_signal(signal.SIGTERM)
         state = (folder / run_folder.STATE).stat()
         saved = (state.st_ino, state.st_mtime_ns)
-        if status.progress < 1 and (saved != sent or status.progress >= told + PROGRESS_STEP):
+        if status.progress < 1 and (saved != sent or abs(status.progress - told) >= PROGRESS_STEP):
             tell(Note(run.name, status.progress, status.steps, _files(folder) if saved != sent else None))
             told, sent = status.progress, saved
 
     with stop_requests() as stops:  # held until the last checkpoint has left
         done = training.resume(folder, on_status=on_status, typed_names=typed_names)
-        progress = run_folder.progress(done.recipe, done.steps, done.seconds)
-        tell(Note(run.name, progress, done.steps, _files(folder)))
+        tell(Note(run.name, told if done.signal else 1.0, done.steps, _files(folder)))
     return not (stops or done.signal)
 
 

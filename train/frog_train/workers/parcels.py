@@ -16,6 +16,7 @@ from frog_agents.networks import checkpoint, pretrained
 from frog_envs import FrogError, Game
 from frog_envs.errors import prefixed
 from frog_envs.files import write_atomically
+from frog_envs.records import read_records
 from frog_train.system.files import append_whole
 from frog_train.workers.users_code import UsersCode, gather
 
@@ -54,13 +55,15 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def pack(name: str, game: Game) -> Parcel:
+def pack(name: str, game: Game, is_records: bool = False) -> Parcel:
     """Check all that can be checked without running a user's code, and without torch where possible."""
     spec, network = AgentSpec.parse(name), None
+    if is_records:
+        next(read_records(*spec.absolute().paths))
     files = spec.files()
-    if spec.uses_policy:
+    if spec.uses_policy and not is_records:
         network = _users_network(checkpoint.read(spec.weights_file(game), game))
-    elif spec.kind not in ("sb3", "python"):
+    elif spec.kind not in ("path", "sb3", "python"):
         frog_agents.load(spec, game, 0)
     for file in files:
         if file.stat().st_size > MAX_BYTES:
