@@ -21,6 +21,7 @@ from frog_train.runs.recipe import (
     with_budget,
 )
 from frog_train.runs.run_folder import SETTINGS
+from frog_train.runs.starting import network_of_start
 from frog_train.system.user_text import read_toml
 
 
@@ -37,7 +38,8 @@ def requested_recipe(
     file = None if config is None else as_path("config", config)
     tables = read_toml(file) if file else {}
     given = {name: value for name, value in settings.items() if value is not None}
-    named, objects = _with_names({**(implied or {}), **given})
+    asked = {**tables.get("train", {}), **(implied or {}), **given}
+    named, objects = _with_names({**_implied_by_start(chosen, asked), **(implied or {}), **given})
     with prefixed(f"with {file}: " if file else ""):
         wanted = with_budget({**(defaults or {}), **tables.get("train", {})}, named)
         recipe = recipe_for(chosen, with_algorithm(wanted))
@@ -94,6 +96,14 @@ def _game(game: Game | str | None, tables: Mapping[str, Any], rules: Mapping[str
             f"the recipe is for {written.name}_v{written.version}, not {wanted.name}_v{wanted.version}"
         )
     return wanted(with_rules(game.rules if isinstance(game, Game) else tables.get("rules", {}), rules))
+
+
+def _implied_by_start(game: Game, asked: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings of the network in `start_from` that were left unsaid, unless another is asked for."""
+    start = asked.get("start_from")
+    if "network" in asked and ("network_options" in asked or asked["network"] is not type(start)):
+        return {}
+    return {name: value for name, value in network_of_start(game, start).items() if name not in asked}
 
 
 def _with_names(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

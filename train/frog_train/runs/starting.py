@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from frog_agents.naming.loading import is_name, load
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint, pretrained
 from frog_envs import FrogError, Game
@@ -19,6 +20,31 @@ def settings_of(architecture: checkpoint.Architecture) -> dict[str, Any]:
         "network": name,
         "network_options": {key: options[key] for key in options if key not in sizes},
     }
+
+
+def network_of_start(game: Game, start: Any) -> dict[str, Any]:
+    """The settings that build the network of `start_from`, if that is a live one or a user's.
+
+    A user's class is given as itself, so that a file's name for it imports nothing.
+    """
+    if start is None or (is_name(start) and not _has_users_network(start)):
+        return {}
+    from frog_agents.networks.building import architecture_of  # loads torch
+    from frog_agents.networks.network import Network
+
+    network = getattr(load(start, game, 0), "network", None)
+    if not isinstance(network, Network):
+        return {}
+    settings = settings_of(architecture_of(network))
+    return settings | ({"network": type(network)} if settings["network"].startswith("python:") else {})
+
+
+def _has_users_network(name: Any) -> bool:
+    try:
+        file = AgentSpec.parse(name).policy_file()
+        return file is not None and checkpoint.read(file).network.name.startswith("python:")
+    except FrogError:  # the run reports it as it starts
+        return False
 
 
 def settings_from_start(game: Game, given: Mapping[str, Any], network: str) -> dict[str, Any]:

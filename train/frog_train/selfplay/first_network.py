@@ -39,8 +39,7 @@ def trained_network(agent: AgentLike, game: Game) -> Network | None:
 
 def settings_for(network: Network) -> dict[str, Any]:
     """The `[train]` settings that build a network like this one."""
-    made_by_hand = Architecture(building.class_name(type(network)), {})
-    return settings_of(getattr(network, "architecture", made_by_hand))
+    return settings_of(building.architecture_of(network))
 
 
 def load_start(recipe: Recipe, network: Network) -> None:
