@@ -33,7 +33,7 @@ def deal(setup: Any, position: Any, generator: Generator, tally: Any, margin: bo
     raise RulesError("returns", NO_TURN)
 
 
-@compiled_apart
+@compiled
 def pay(setup: Any, position: Any, margin: bool, rewards: Array, final_scores: Array) -> None:
     """Write a game's results, which are 0 until it is over."""
     for seat in range(setup.players):
@@ -111,8 +111,10 @@ def play(first: int, stop: int, setups: Array, actions: Array, where: Array, mod
         action = actions[row] if where[row] and position.player != OVER else -1
         while action >= 0:
             rules.play_move(setup, position, rules.move_of(setup, position, action))
-            tally.length += 1 + kernels.resolve_chance(setup, position, generator)
-            require_sound(setup, position, tally.length)
+            drawn = kernels.resolve_chance(setup, position, generator)
+            if not rules.is_built_in:
+                tally.length += 1 + drawn
+                require_sound(setup, position, tally.length)
             if position.player == OVER:
                 done[row] = True
                 pay(setup, position, margin, rewards[row], final_scores[row])

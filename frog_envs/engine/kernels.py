@@ -68,6 +68,8 @@ def allows(setup: Any, position: Any, action: int) -> bool:
 
 @compiled
 def score(setup: Any, position: Any, seat: int) -> int:
+    if rules.is_built_in:
+        return rules.score(setup, position, seat)
     return whole_score(rules.score(setup, position, seat))
 
 
