@@ -146,7 +146,7 @@ def test_the_docs_list_every_setting_with_its_defaults(liars_dice):
     )
     games = ["flip_over_frog"] * 3 + ["mosquito_race"] * 2 + ["liars_dice"] * 2
     defaults = [
-        recipe_from({"game": game, "train": {"algorithm": algorithm}}).to_tables()["train"]
+        recipe_from({"game": game, "train": {"algorithm": algorithm, "threads": 1}}).to_tables()["train"]
         for game, algorithm in zip(games, varying["algorithm"], strict=True)
     ]
     for name in TrainSettings.model_fields:

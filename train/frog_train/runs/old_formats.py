@@ -65,6 +65,16 @@ def sweep_recipe(today: Recipe, given: Mapping[str, Any]) -> Recipe | None:
     return recipe_for(game, _DEFAULTS[game.id] | fixed | dict(given))
 
 
+def users_sweep_recipe(today: Recipe, given: Mapping[str, Any]) -> Recipe | None:
+    """What they meant for a user's network in the race, before it had defaults of its own in minutes."""
+    train = today.train
+    is_users = train.network.startswith("python:") and train.algorithm == "ppo"
+    if today.game.id != "mosquito_race_v0" or not (is_users and train.minutes):
+        return None
+    old = {name: _RACE[name] for name in ("games", "batch_size", "learning_rate")}
+    return recipe_for(today.game, {"threads": 1, **old, **given})
+
+
 def sweep_tables(recipe: Recipe) -> dict[str, Any]:
     """What the folder of a sweep's run was named for."""
     train = recipe.to_tables()["train"]

@@ -32,6 +32,7 @@ from frog_envs.registry import game_names
 from frog_envs.rewards import is_margin
 from frog_envs.validation import Real, Settings, Whole, lowered, validated
 from frog_pickles import portable
+from frog_train.runs.circumstances import suited_defaults
 from frog_train.runs.starting import settings_from_start
 from frog_train.system.cores import default_threads
 from frog_train.system.user_text import parse_count, read_toml
@@ -314,7 +315,8 @@ def recipe_from(tables: Mapping[str, Any]) -> Recipe:
 
 
 def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
-    train = _defaults(game, settings) | dict(settings)
+    usual = _defaults(game, settings)
+    train = usual | suited_defaults(game, usual, settings) | dict(settings)
     train |= settings_from_start(game, settings, train["network"])
     if "steps" not in train and "minutes" not in train:
         train["minutes"] = DEFAULT_MINUTES
@@ -329,7 +331,8 @@ def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
             "a game of your own lists them in other_symmetries"
         )
     if "threads" not in checked.model_fields_set:
-        checked = checked.model_copy(update={"threads": default_threads(checked.network, checked.width)})
+        threads = default_threads(checked.network, checked.algorithm, checked.width)
+        checked = checked.model_copy(update={"threads": threads})
     return Recipe(game, checked)
 
 

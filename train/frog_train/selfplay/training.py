@@ -36,7 +36,7 @@ from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.loop import Loop, Status
 from frog_train.selfplay.teachers import Teacher, teacher_for
 from frog_train.selfplay.team import LostProcessError, Team
-from frog_train.system.cores import torch_takes_threads
+from frog_train.system.cores import torch_threads
 from frog_train.system.files import is_vacant, new_folder, sole_use
 from frog_train.system.signals import stop_requests
 
@@ -167,8 +167,8 @@ def with_results(run: Run) -> Run:
 
 @contextmanager
 def using_threads(settings: TrainSettings) -> Iterator[None]:
-    before, is_shared = torch.get_num_threads(), torch_takes_threads(settings.network, settings.width)
-    torch.set_num_threads(thread_count(settings.threads) if is_shared else 1)
+    before, threads = torch.get_num_threads(), thread_count(settings.threads)
+    torch.set_num_threads(torch_threads(threads, settings.network, settings.algorithm, settings.width))
     try:
         with limited_to(settings.threads):
             yield

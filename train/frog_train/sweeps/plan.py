@@ -59,7 +59,7 @@ class Point:
     opponent: Parcel
     fingerprint: str  # differs when anything differs that could change a run's weights, its seed aside
     network: type | None = None  # if it is a user's class
-    legacy: "Point | None" = None  # what the same values mean in a folder that version 0.1 began
+    legacy: "Point | None" = None  # what the same values mean in a folder that was begun under older defaults
 
 
 @dataclass(frozen=True)

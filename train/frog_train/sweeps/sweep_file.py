@@ -152,12 +152,12 @@ def _point(
         named_for = json.dumps([game.version, tables_of(by_content)], sort_keys=True)
         return Point(values, recipe, agents, rival, digest(named_for.encode())[:12])
 
-    old = old_formats.sweep_recipe(today, given)
-    return replace(
-        point(today, learning_tables),
-        network=_users_network(today) if "network" in given else None,
-        legacy=point(old, old_formats.sweep_tables, old_formats.PLAIN_PRETRAINED) if old else None,
-    )
+    network, legacy = _users_network(today) if "network" in given else None, None
+    if old := old_formats.sweep_recipe(today, given):
+        legacy = point(old, old_formats.sweep_tables, old_formats.PLAIN_PRETRAINED)
+    elif old := old_formats.users_sweep_recipe(today, given):
+        legacy = replace(point(old, learning_tables), network=network)
+    return replace(point(today, learning_tables), network=network, legacy=legacy)
 
 
 def _with_value(table: Any, path: Sequence[str], value: Any) -> Any:

@@ -17,14 +17,22 @@ def shorten_torch_waits() -> None:
             os.environ.setdefault(name, value)
 
 
-def torch_takes_threads(network: str, width: int) -> bool:
-    """A step of a narrow built-in network is too small to gain from them, and a busy core would halve it."""
-    return network.startswith("python:") or width >= WIDE
+def torch_threads(threads: int, network: str, algorithm: str, width: int) -> int:
+    """How many of a run's threads share each of torch's operations."""
+    if network.startswith("python:"):
+        return max(threads // 2, 1) if algorithm == "sarsa" else threads  # it plays and learns at once
+    return threads if width >= WIDE else 1  # a narrow one gains nothing, and a busy core would halve it
 
 
-def default_threads(network: str, width: int) -> int:
-    """All the cores, unless torch would share the work among them and was loaded with long waits."""
+def default_threads(network: str, algorithm: str, width: int) -> int:
+    """All the cores, unless torch would share its work among them and might be slower for it.
+
+    It is so if torch was loaded with long waits, and for a user's network: two threads make a small GRU
+    nearly twice as slow.
+    """
+    if network.startswith("python:"):
+        return thread_count(2 if algorithm == "sarsa" else 1)
     waits_briefly = _SHORT_WAITS.keys() <= os.environ.keys() or (
         os.environ.get("OMP_WAIT_POLICY", "").lower() == "passive"
     )
-    return 1 if torch_takes_threads(network, width) and not waits_briefly else thread_count(None)
+    return thread_count(None) if width < WIDE or waits_briefly else 1
