@@ -9,6 +9,7 @@ import sys
 
 import psutil
 import pytest
+import torch
 
 import frog_train
 from frog_envs import FrogError
@@ -94,7 +95,7 @@ def test_a_run_goes_on_in_more_processes_by_the_clock_and_ctrl_c_saves_it(tmp_pa
     assert run_folder.read_state(tmp_path).counters.steps == run.steps
 
 
-def test_a_notebooks_classes_reach_the_others_and_their_errors_come_back(tmp_path, followers):
+def test_a_notebooks_objects_reach_the_others_and_their_errors_come_back(tmp_path, followers):
     leader, lines = os.getpid(), []
 
     class Mine(Gru):
@@ -110,9 +111,12 @@ def test_a_notebooks_classes_reach_the_others_and_their_errors_come_back(tmp_pat
             return int(observation["action_mask"].argmax())
 
     settings = briefly(network=Mine, opponents=[Tiring()], pool_share=1, processes=2, steps=10**6)
+    settings |= {"imitate": "greedy", "imitate_steps": 500, "pool_sampling": "hard"}
+    settings["extra_loss"] = lambda network, minibatch: {"small": minibatch.values.square().mean()}
+    settings["optimizer"] = lambda weights: torch.optim.SGD(weights, momentum=0.9)
     with pytest.raises(FrogError, match=r"process 2 of 2 failed: .*worn out"):
         frog_train.train("mosquito_race", out=tmp_path, on_metrics=lines.append, **settings)
-    assert lines
+    assert {"imitation_loss", "small"} <= lines[0].keys() and {"policy_loss", "small"} <= lines[-1].keys()
 
 
 @pytest.mark.parametrize(
