@@ -5,7 +5,7 @@ import numbers
 import operator
 import re
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -374,7 +374,7 @@ def with_algorithm(settings: Mapping[str, Any]) -> dict[str, Any]:
     return dict(settings)
 
 
-def ignored_settings(recipe: Recipe) -> dict[str, str]:
+def _ignored_settings(recipe: Recipe) -> dict[str, str]:
     """The settings that have no effect on this recipe, each with what ignores it."""
     settings = recipe.train
     unused = {
@@ -398,12 +398,15 @@ def ignored_settings(recipe: Recipe) -> dict[str, str]:
     return ignored
 
 
-def warn_of_ignored(recipe: Recipe, names: Iterable[str]) -> None:
-    """`names` are the settings that the user set, or sweeps over."""
-    ignored = ignored_settings(recipe)
-    for name in dict.fromkeys(names):
-        if name in ignored:
-            warnings.warn(f"{name} is ignored by {ignored[name]}", stacklevel=4)
+def warn_of_ignored(recipes: Sequence[Recipe], fixed: Iterable[str], varied: Sequence[str] = ()) -> None:
+    """A fixed setting is of use if any run reads it. One that a sweep varies must be read by all."""
+    ignored = [_ignored_settings(recipe) for recipe in recipes]
+    for name in dict.fromkeys([*varied, *fixed]):
+        ignorers = [each[name] for each in ignored if name in each]
+        if ignorers and (name in varied or len(ignorers) == len(recipes)):
+            who = " and ".join(dict.fromkeys(ignorers))
+            waste = ", so those runs differ in nothing that counts" if name in varied else ""
+            warnings.warn(f"{name} is ignored by {who}{waste}", stacklevel=4)
 
 
 def check_tables(tables: Mapping[str, Any]) -> None:

@@ -45,7 +45,7 @@ def requested_recipe(
         recipe = recipe_for(chosen, with_algorithm(wanted))
     # A run's own settings list everything, and nobody chose them.
     written = tables.get("train", {}) if file and file.name != SETTINGS else {}
-    warn_of_ignored(recipe, [*written, *given])
+    warn_of_ignored([recipe], [*written, *given])
     return replace(recipe, objects=objects)
 
 

@@ -4,7 +4,6 @@ import itertools
 import json
 import math
 import re
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -22,8 +21,8 @@ from frog_train.runs.recipe import (
     Recipe,
     TrainSettings,
     check_tables,
-    ignored_settings,
     recipe_from,
+    warn_of_ignored,
     with_algorithm,
     with_budget,
 )
@@ -66,20 +65,8 @@ def _plan_from(tables: dict[str, Any], budget: Mapping[str, Any]) -> SweepPlan:
                 f"[grid] gives the same run twice: {label(first.values)} and {label(point.values)}"
             )
     planned = list(points.values())
-    _warn_of_ignored(planned, list(tables["train"]), list(grid))
+    warn_of_ignored([point.recipe for point in planned], tables["train"], list(grid))
     return SweepPlan(settings.model_copy(update={"opponent": planned[0].opponent.name}), planned)
-
-
-def _warn_of_ignored(points: Sequence[Point], fixed: Sequence[str], varied: Sequence[str]) -> None:
-    """A fixed setting is of use if any run reads it. A varied one wastes runs wherever one does not."""
-    ignored = [ignored_settings(point.recipe) for point in points]
-    for name in dict.fromkeys([*varied, *fixed]):
-        ignorers = [each[name] for each in ignored if name in each]
-        if ignorers and (name in varied or len(ignorers) == len(points)):
-            waste = ", so those runs differ in nothing that counts" if name in varied else ""
-            warnings.warn(
-                f"{name} is ignored by {' and '.join(dict.fromkeys(ignorers))}{waste}", stacklevel=4
-            )
 
 
 def _check_keys(tables: dict[str, Any]) -> None:
