@@ -156,7 +156,7 @@ def _with_value(table: Any, path: Sequence[str], value: Any) -> Any:
 
 
 def _users_network(recipe: Recipe) -> type | None:
-    """It also refuses the name of a network that the game does not have."""
+    """The recipe's network class, if it is the user's. A name that the game lacks is refused."""
     from frog_agents.networks.building import class_for_recipe  # loads torch
 
     found = class_for_recipe(recipe.train.network, recipe.game)

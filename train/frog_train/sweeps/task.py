@@ -42,7 +42,7 @@ class Note:
 
 
 def train_and_evaluate(task: Task) -> Evaluation | None:
-    """None if it was told to stop first."""
+    """The trained run's evaluation, or None if the worker was told to stop first."""
     run, point = task.run, task.run.point
     with (
         tempfile.TemporaryDirectory() as scratch,
