@@ -43,6 +43,5 @@ def merged(
     places = (worlds.weights / totals[group_of])[order].cumsum().searchsorted(points, "right")
     stops = sizes.cumsum()[groups]
     places, draws = np.unique(places.clip(stops - sizes[groups], stops - 1), return_inverse=True)
-    return worlds.chosen(order[places], np.bincount(draws, kept[groups] / counts[groups])), len(
-        totals
-    ) <= most
+    weights = np.bincount(draws, kept[groups] / counts[groups])
+    return worlds.chosen(order[places], weights), len(totals) <= most

@@ -12,6 +12,7 @@ from frog_agents.solving.tree import Tree
 from frog_agents.solving.witnessing import Witnessing
 from frog_envs import FrogError, Game
 from frog_envs.engine.structs import Array, new_structs
+from frog_envs.worlds.listing import state_after
 
 OnStatus = Callable[[float, str], None]  # gets the share that is done, and a note
 
@@ -127,9 +128,7 @@ def _empty_ledger(game: Game, tokens: list[str], worth: int) -> Ledger:
 
 
 def _unsolvable(game: Game, steps: Array, problem: str) -> FrogError:
-    state = game.new_state()
-    for step in steps.tolist():
-        state.play_step(step)
+    state = state_after(game, steps)
     return FrogError(
         f"{game.title} cannot be solved: seat {state.player} is to move after "
         f"{state.history_for(state.player)}, but {problem}. Check witnesses, move_witnesses and reveals"
