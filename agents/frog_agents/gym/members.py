@@ -20,6 +20,8 @@ from frog_pickles import portable
 class Member(gymnasium.Env[Any, Any]):
     """Has a single view's attributes and methods, and any that the user sets, but cannot step alone."""
 
+    spec: EnvSpec
+
     def __init__(self, games: LearnerGames, row: int, spec: EnvSpec) -> None:
         self._games, self._row = games, row
         self.spec, self.metadata = spec, METADATA
