@@ -1,6 +1,7 @@
 """The README's code runs, and the manual's links lead somewhere."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -72,6 +73,11 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_the_picture_of_the_packages_follows_the_import_contracts():
+    drawn = runpy.run_path(str(ROOT / "docs/make_pictures.py"))["packages_picture"]()
+    assert drawn == (ROOT / "docs/images/packages.svg").read_text(encoding="utf-8")
 
 
 def test_the_readme_lists_every_page():
