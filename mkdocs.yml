@@ -58,4 +58,5 @@ nav:
       - compiling.md
       - formats.md
       - architecture.md
+      - changing.md
       - CONTRIBUTING.md
