@@ -29,7 +29,8 @@ def legal_action(state: State, reply: Any) -> int:
 def legal_probabilities(given: Any, legal: Sequence[str]) -> Array:
     """What `move_probabilities` gave, in the order of the legal moves. One that it left out has 0."""
     if not (
-        isinstance(given, Mapping) and all(isinstance(each, Real) and each >= 0 for each in given.values())
+        isinstance(given, Mapping)
+        and all(isinstance(each, Real) and float(each) >= 0 for each in given.values())
     ):
         raise FrogError(f"must give a dict of probabilities by move's name, not {shown(given)}")
     for name in (name for name, probability in given.items() if probability and name not in legal):

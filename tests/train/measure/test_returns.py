@@ -58,6 +58,13 @@ def test_a_learner_is_paid_the_margin_as_a_share_of_the_largest():
     assert np.allclose(leads, leads.round(), atol=1e-4) and len(np.unique(leads.round())) > 5
 
 
+def test_seats_that_always_tie_get_one_warning(frog, liars_dice, monkeypatch, tmp_path):
+    monkeypatch.setattr("frog_envs.rewards.seats_always_tie", lambda game: True)
+    train = ["train", "liars_dice", "--steps", 100, "--threads", 1, "--out", tmp_path / "run"]
+    for command in (["eval", "liars_dice", "random", "--games", 2], train):
+        assert frog(*command)[2].count("give the game a payoff function") == 1
+
+
 def test_a_forfeit_pays_the_worst_there_is():
     for players in (1, 2):
         result = frog_train.evaluate(commons(players=players), Mute(), games=2)

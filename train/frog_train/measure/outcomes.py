@@ -51,6 +51,7 @@ class Outcomes:
             by_seat = above_mean * game.players / (game.players - 1)
         else:
             by_seat = self.payoffs.astype(np.float64)
-        for row in () if self.forfeited is None else np.flatnonzero(self.forfeited >= 0):
-            by_seat[row] = forfeit_rewards(game, self.forfeited[row], margin=True)
+        if self.forfeited is not None:
+            for row in np.flatnonzero(self.forfeited >= 0):
+                by_seat[row] = forfeit_rewards(game, self.forfeited[row], margin=True)
         return by_seat[np.arange(len(self.seats)), self.seats]

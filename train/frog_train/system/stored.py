@@ -60,7 +60,7 @@ class WithReturns(Extended):
         return attrgetter(*(WIN_FIGURES if reward == "win" else RETURN_FIGURES))(self)
 
 
-def returns_of(result: Any) -> dict[str, float]:
+def returns_of(result: Any) -> dict[str, Any]:
     """What a `WithReturns` takes from an evaluation."""
     return {} if result.reward == "win" else {name: getattr(result, name) for name in RETURN_FIGURES}
 
