@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numba
+import numpy as np
 
 from frog_agents import afterstates
 from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
 from frog_envs import Batch, FrogError, Game
+from frog_envs.worlds.resampling import NoWorldError, resampled
 from frog_play.opponents import built_in_opponents
 from frog_train import cli
 from frog_train.measure import solving
@@ -76,6 +78,10 @@ def rules(game: Game, game_words: list[str], folder: Path) -> Commands:
         batch.step(batch.masks.argmax(axis=1))
         batch.global_states()
         solving.rehearse(game)
+        dealt = game.new_state()
+        dealt.play_chance(np.random.default_rng(0))
+        with contextlib.suppress(NoWorldError):
+            resampled(dealt, 0, 0)
 
 
 REHEARSED = (networks, scripts_and_luck, rules)  # the longest first

@@ -47,7 +47,7 @@ def warm_up_on_two_cores(game: Game, here: WarmUp, in_worker: WarmUp) -> None:
         starter = _WorkerStarter(game, in_worker, stack)
         with event.install_listener("numba:compile", starter):
             here(game)
-        if starter.job:
+        if starter.job and not starter.job.done():
             with progress_bar("compiling", in_logs=False) as show:
                 while wait([starter.job], timeout=0.1).not_done:
                     if state := starter.state:
