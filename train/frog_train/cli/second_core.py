@@ -10,8 +10,10 @@ import numpy as np
 from numba.core import event
 
 import frog_agents
+from frog_agents.core.game_agents import agents_of
 from frog_agents.core.sampling import sample
-from frog_envs import FrogError, Game
+from frog_agents.networks import checkpoint, pretrained
+from frog_envs import Batch, FrogError, Game
 from frog_envs.engine import progress
 from frog_envs.engine.cache import cache_is_writable
 from frog_envs.engine.threads import thread_count
@@ -34,6 +36,16 @@ def warm_up_network(game: Game) -> None:
 def warm_up_play(game: Game, agent: str = "random") -> None:
     evaluate(game, agent, "random", games=game.players)
     sample(np.ones((1, 1), np.float32), np.ones((1, 1), np.int8), np.random.default_rng(0))
+
+
+def warm_up_training(game: Game) -> None:
+    """All but the network's kernel: the baseline's play, torch, and the inputs that torch's network reads."""
+    warm_up_play(game, agents_of(game).baseline)
+    with progress_bar("loading torch"):
+        from frog_agents.networks.building import network_from
+        from frog_agents.networks.torch_runner import TorchRunner
+    batch, network = Batch(game, 1, seed=0), network_from(checkpoint.read(pretrained.file_for(game)), game)
+    TorchRunner(network).opinion(batch.observations.copy(), batch.masks.copy())
 
 
 def warm_up_on_two_cores(game: Game, here: WarmUp, in_worker: WarmUp) -> None:

@@ -1,14 +1,13 @@
 """Train an agent by self-play, and measure it against random and greedy."""
 
 import argparse
-import importlib
 import json
 
-from frog_agents.core.game_agents import OWN, agents_of
-from frog_envs import FrogError, Game
+from frog_agents.core.game_agents import OWN
+from frog_envs import FrogError
 from frog_train.cli import flags, study_flags
 from frog_train.cli.display import print_evaluations, progress_bar, report_stop, say, training_bar
-from frog_train.cli.second_core import warm_up_network, warm_up_on_two_cores, warm_up_play
+from frog_train.cli.second_core import warm_up_network, warm_up_on_two_cores, warm_up_training
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.request import requested_recipe
@@ -36,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         raise FrogError("name a game, or give --config FILE or --resume DIR")
     if recipe.train.network == OWN:
-        warm_up_on_two_cores(recipe.game, here=_warm_up, in_worker=warm_up_network)
+        warm_up_on_two_cores(recipe.game, here=warm_up_training, in_worker=warm_up_network)
     with progress_bar("loading torch"):
         from frog_train.selfplay import training
 
@@ -69,12 +68,6 @@ def _follow() -> int:
 
     training.follow(joining.torchrun_team())
     return 0
-
-
-def _warm_up(game: Game) -> None:
-    warm_up_play(game, agents_of(game).baseline)
-    with progress_bar("loading torch"):
-        importlib.import_module("torch")
 
 
 def _recipe_to_resume(args: argparse.Namespace) -> Recipe:
