@@ -6,7 +6,7 @@ import contextlib
 import frog_envs
 from frog_envs import FrogError, Game
 from frog_envs.engine.cache import cache_folder, cache_is_writable
-from frog_envs.engine.structs import MAX_PLAYERS
+from frog_envs.engine.limits import MAX_SEATS
 from frog_train.cli import flags
 from frog_train.cli.display import progress_bar, say
 from frog_train.cli.rehearsals import REHEARSED, Rehearsal, rehearse_in_worker
@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> None:
 def _variants(game: Game) -> list[Game]:
     """The game, and it with each other number of players for which its code differs."""
     by_setup = {game.engine.setups.dtype: game}
-    for players in range(1, MAX_PLAYERS + 1):
+    for players in range(1, MAX_SEATS + 1):
         with contextlib.suppress(FrogError):
             other = game.with_rules(players=players)
             by_setup.setdefault(other.engine.setups.dtype, other)
