@@ -23,6 +23,7 @@ PAGES = {
     "dice": "exploitability.md",
     "exploits": "exploitability.md",
     "networks": "networks.md",
+    "afterstates": "networks.md",
     "own-learner": "learners.md",
     "processes": "processes.md",
     "users-defaults": "training.md",
@@ -145,7 +146,7 @@ def table(name: str, kept: Kept) -> str | None:
     key, lines = "exploitability" if name == "dice" else "win_rate", []
     for row in ROWS + LONG_ROWS:
         if row.table == name and (results := results_of(row, kept)):
-            command = f"python {row.work}" if row.work.endswith(".py") else f"frog {row.work}"
+            command = f"python {row.work}" if ".py" in row.work else f"frog {row.work}"
             steps = [result["steps"] for result in results if "steps" in result]
             lines.append(
                 {

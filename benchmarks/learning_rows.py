@@ -74,9 +74,9 @@ class Row:
         }
 
     def _script(self, job: Job, scratch: Path) -> Result:
-        seconds = 60 * self.minutes * job.scale
+        seconds, (script, *flags) = 60 * self.minutes * job.scale, self.work.split()
         printed, peak = python(
-            scratch, ROOT / self.work, "--seconds", seconds, "--seed", job.seed, cores=self.cores
+            scratch, ROOT / script, *flags, "--seconds", seconds, "--seed", job.seed, cores=self.cores
         )
         if printed.startswith("{"):
             return json.loads(printed) | peak
@@ -103,6 +103,9 @@ ROWS = [
     Row("dice", "benchmarks/nfsp.py", 5, seeds=1),
     Row("networks", "examples/conv_network.py", 1, seeds=1),
     Row("networks", "examples/gru_network.py", 1, seeds=1),
+    Row("afterstates", "examples/afterstate_network.py", 1, cores=2),
+    Row("afterstates", "examples/afterstate_network.py --inputs observation --augment", 1, cores=2),
+    Row("afterstates", "examples/afterstate_network.py --inputs observation --augment", 10, seeds=1, cores=2),
     Row("own-learner", "examples/own_learner.py", 1, seeds=1),
     Row("processes", f"train {RACE} --processes 1", 0.5, cores=2, steps=5_000_000),
     Row("processes", f"train {RACE} --processes 2", 0.3, cores=2, steps=5_000_000),
