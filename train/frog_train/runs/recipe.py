@@ -75,7 +75,13 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
 }
 # Further changes for `sarsa` on an AfterstateNetwork. Rating every move of a step costs far more than
 # learning from the one that was made, so each step is learnt from several times.
-AFTERSTATE_DEFAULTS: dict[str, Any] = {"width": 96, "games": 256, "epochs": 4, "gae_lambda": 0.7}
+AFTERSTATE_DEFAULTS: dict[str, Any] = {
+    "width": 96,
+    "games": 256,
+    "batch_size": 1024,
+    "epochs": 4,
+    "gae_lambda": 0.7,
+}
 
 Count = Annotated[
     Whole, BeforeValidator(lambda value: parse_count(value) if isinstance(value, str) else value)
