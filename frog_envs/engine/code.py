@@ -27,7 +27,7 @@ class Code:
         self.label, self.functions, self._check_bounds = label, functions, check_bounds
         self._loaded: dict[str, Any] = {}
         self.rules: Any = ModuleType(label)
-        self.rules.has_payoffs, self.rules.is_built_in = "payoff" in functions, is_built_in
+        vars(self.rules).update(has_payoffs="payoff" in functions, is_built_in=is_built_in)
         defaults = self._load("frog_envs.engine.defaults")
         for name in (*REQUIRED, *RESULTS, *FOR_CHANCE, *OPTIONAL):
             setattr(self.rules, name, functions[name] if name in functions else getattr(defaults, name))

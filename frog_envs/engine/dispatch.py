@@ -86,7 +86,7 @@ class CompiledFunction(_Cached):
 
 def _reached_from(function: Any, is_wanted: Any) -> set[Any]:
     """The compiled functions that one calls, directly or not, through those that are wanted."""
-    reached, waiting = set(), [function]
+    reached, waiting = set[Any](), [function]
     while waiting:
         found = [each for each in callees(waiting.pop().py_func) - reached if is_wanted(each)]
         reached.update(found)

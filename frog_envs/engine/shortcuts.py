@@ -25,7 +25,7 @@ def less_upkeep() -> Iterator[None]:
     Numba makes millions of objects for Python to collect, colours the text of thousands of errors that it
     then catches, and announces each call into LLVM to its own stopwatch.
     """
-    changes = (
+    changes: Any = (
         (vars(errors), "_termcolor_inst", _Uncoloured()),
         (vars(ffi.lib._lock), "_cblist", []),  # noqa: SLF001
     )
