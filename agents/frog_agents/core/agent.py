@@ -73,8 +73,12 @@ def follows_histories(agent: object) -> bool:
 
 def has_probabilities(agent: object) -> bool:
     """Whether it can say how likely each of its moves is, given all that those depend on."""
-    method = "probabilities_with_memory" if has_memory_arrays(agent) else "probabilities"
-    return any(callable(getattr(agent, each, None)) for each in ("move_probabilities", method))
+    methods = ["move_probabilities"]
+    if has_memory_arrays(agent):
+        methods.append("probabilities_with_memory")
+    elif not (reads_text(agent) or reads_history(agent) or follows_histories(agent)):
+        methods.append("probabilities")
+    return any(callable(getattr(agent, method, None)) for method in methods)
 
 
 def uses_history(agent: object) -> bool:

@@ -3,12 +3,12 @@
 import copy
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from frog_agents.core import steps
-from frog_agents.core.agent import AgentError, uses_history
+from frog_agents.core.agent import AgentError, has_probabilities, uses_history
 from frog_agents.core.lineup import Lineup
 from frog_agents.core.player import Player
 from frog_agents.core.random_agent import RandomAgent
@@ -44,11 +44,11 @@ class PolicyReader:
             weights = agent.solution.policy
         elif isinstance(agent, RandomAgent):
             weights = np.ones(len(self.tree.sets.moves))
-        elif _has(agent, "move_probabilities"):
+        elif callable(getattr(agent, "move_probabilities", None)):
             weights = self._by_history(player)
-        elif player.remembers and _has(agent, "probabilities_with_memory"):
+        elif has_probabilities(agent) and player.memory_size:
             weights = self._by_memory(player)
-        elif _has(agent, "probabilities") and (player.needs_copies or not uses_history(agent)):
+        elif has_probabilities(agent):
             weights = self._by_observation(lambda positions, _: self._stated(player, positions))
         elif uses_history(agent):
             weights, is_estimate = self._by_plays(player, samples, seed), True
@@ -85,7 +85,7 @@ class PolicyReader:
 
     def _stated(self, player: Player, positions: Array) -> Array:
         seen, masks = self._views(positions)
-        return _over_legal(player, _call(player, "probabilities", seen, masks.copy()), masks)
+        return player.probabilities(seen, masks)[0][masks != 0]
 
     def _tried(self, player: Player, positions: Array, samples: int, seed: int) -> Array:
         batch = Batch(self.tree.game, len(positions), seed, restart=False)
@@ -118,9 +118,9 @@ class PolicyReader:
                 )
             elif len(indices):
                 seen, masks = self._views(tree.positions(indices))
-                given, memory = _call(player, "probabilities_with_memory", seen, masks.copy(), memory)
+                given, memory = player.probabilities(seen, masks, memory)
                 sequences = tree.sequences(indices)
-                weights[sequences] = _over_legal(player, given, masks)
+                weights[sequences] = given[masks != 0]
                 later, places = tree.following(sequences)
                 waiting.append((later, memory[np.nonzero(masks)[0][places]]))
         return weights
@@ -149,33 +149,9 @@ def _parts(rows: Array, size: int) -> Iterator[Array]:
     return (rows[start : start + size] for start in range(0, len(rows), size))
 
 
-def _has(agent: Any, method: str) -> bool:
-    return callable(getattr(agent, method, None))
-
-
-def _call(player: Player, method: str, *arguments: Any) -> Any:
-    try:
-        return getattr(player.agent, method)(*arguments)
-    except Exception as error:
-        raise AgentError(f"agent {player.name!r} raised {shown(error, 300)}", player.name) from error
-
-
 def _copied(player: Player) -> Player:
     try:
         return copy.deepcopy(player) if player.remembers else player
     except Exception as error:
         problem = f"has memory, so it must be copied where lines of play part: {shown(error, 300)}"
         raise AgentError(f"agent {player.name!r} {problem}", player.name) from error
-
-
-def _over_legal(player: Player, given: Any, masks: Array) -> Array:
-    """The probabilities of the legal actions, row after row."""
-    try:
-        probabilities = np.array(given, np.float64)
-        fits = probabilities.shape == masks.shape and (probabilities >= 0).all()
-    except (TypeError, ValueError):
-        fits = False
-    if not (fits and (abs((probabilities * masks).sum(axis=1) - 1) <= 1e-3).all()):
-        problem = "must give probabilities that sum to 1 over the legal actions"
-        raise AgentError(f"agent {player.name!r} {problem}", player.name)
-    return probabilities[masks != 0]

@@ -121,8 +121,6 @@ class InferringSearch(Inferring, SearchAgent):
 class InferringPlayouts(Inferring, RandomAgent):
     """Tries its moves in games that the victim plays to the end for every seat, by sequential halving."""
 
-    probabilities = None  # type: ignore[assignment]
-
     def __init__(self, game: Game, seed: int | None, victim: AgentLike, playouts: int) -> None:
         self.model, self.playouts = Model(LoadedPlayer(victim, game), DOUBT), playouts
         super().__init__(game, seed)
