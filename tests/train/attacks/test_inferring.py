@@ -4,7 +4,7 @@ import torch
 
 import frog_agents
 import frog_envs
-from frog_train import evaluate
+from frog_train import evaluate, exploit
 from frog_train.attacks.inferring import InferringPlayouts, InferringSearch
 from network_support import Gru, Plain
 from recall_game import Recall
@@ -41,6 +41,17 @@ def test_playouts_find_the_best_response_to_a_policy_that_reads_its_history(kuhn
     seen, masks = (np.array([each.observe(1)[key] for each in states]) for key in states[0].observe(1))
     actions = attacker.act_with_histories(seen, masks, [(0, 1), (1, 1)], histories)
     assert [states[0].move_name(action) for action in actions] == ["pass", "bet"]  # fold, and bluff
+
+
+def test_exploit_tries_it_on_any_agent_with_probabilities(kuhn_poker, tmp_path):
+    found = exploit(kuhn_poker, Honest(), steps=1, games=2, search_games=2, evaluations=0, out=tmp_path)
+    assert [attack.name for attack in found.attacks] == ["learner", "inferring search"]
+
+
+def test_where_positions_are_too_many_to_list_it_searches_in_dealt_ones():
+    game = frog_envs.load("flip_over_frog", players=4)
+    attacker = InferringSearch(game, 0, frog_agents.load("pretrained@1", game).network, 32)
+    assert evaluate(game, attacker, "random", games=8).win_rate > 0.5  # an equal share is 0.25
 
 
 @pytest.mark.parametrize("kind", [Plain, Gru])

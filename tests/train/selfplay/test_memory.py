@@ -76,8 +76,10 @@ def test_an_agent_with_memory_plays_alike_alone_and_in_a_batch(tmp_path):
     batched, alone = (frog_train.evaluate(RACE, each, each, games=6) for each in (agent, Alone()))
     assert (batched.mean_score, batched.mean_moves) == (alone.mean_score, alone.mean_moves)
     assert frog_train.resume(tmp_path, steps=500).steps >= run.steps + 500
-    found = frog_train.exploit(RACE, run.agent(), warm=True, games=3, steps=300, out=tmp_path / "attack")
-    assert [attack.name for attack in found.attacks] == ["warm learner", "inferring search"]
+    found = frog_train.exploit(
+        RACE, run.agent(), warm=True, games=6, search_games=0, steps=300, out=tmp_path / "attack"
+    )
+    assert [attack.name for attack in found.attacks] == ["warm learner"]
     for refused in (
         lambda: frog_agents.load(f"search:20:{tmp_path}", RACE),
         lambda: frog_train.train(RACE, network=Gru, algorithm="maskable_ppo"),
