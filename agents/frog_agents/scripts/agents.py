@@ -8,6 +8,7 @@ import numpy as np
 from frog_agents.belief.recalling import impossible
 from frog_agents.core.agent import BuiltInAgent
 from frog_agents.core.game_agents import agents_of, kernels_for, require_parts
+from frog_agents.core.random_agent import RandomAgent  # noqa: F401  (stored pickles look for it here)
 from frog_agents.scripts.audition import is_outplayed
 from frog_envs import Game
 from frog_envs.engine.generator import new_generators
