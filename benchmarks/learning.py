@@ -25,6 +25,7 @@ PAGES = {
     "networks": "networks.md",
     "afterstates": "networks.md",
     "own-learner": "learners.md",
+    "imitation": "self_play.md",
     "processes": "processes.md",
     "users-defaults": "training.md",
 }
@@ -151,7 +152,7 @@ def table(name: str, kept: Kept) -> str | None:
             lines.append(
                 {
                     "command": f"`{command}`",
-                    "minutes": f"{row.minutes:g}",
+                    "minutes": f"{row.minutes:g}" * (not row.steps),
                     "cores": str(row.cores) * (name == "learning"),
                     "steps": f"{fmean(steps) / 1e6:.1f}M" if steps else "",
                     "peak MiB": f"{max(result['peak_mib'] for result in results):.0f}",
