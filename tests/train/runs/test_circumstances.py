@@ -24,7 +24,7 @@ def chosen(**given):
             (given, (None, 2048, 2048, 0.005))
             for given in ({"minutes": 0.5}, {"threads": 2}, {"steps": 10**9})
         ),
-        ({"network": GRU}, (None, 256, 512, 0.01)),
+        ({"network": GRU}, (None, 1024, 1024, 0.02)),
         ({"network": GRU, "steps": 1000}, (None, 2048, 2048, 0.005)),
     ],
 )
@@ -46,4 +46,4 @@ def test_a_sweep_of_a_users_network_goes_on_under_the_defaults_that_it_began_wit
     )
     plan = read_plan(file, {})
     assert plan.as_begun({"42fc03a6086b"}).points[0].recipe.train.batch_size == 2048
-    assert plan.as_begun(set()).points[0].recipe.train.batch_size == 512
+    assert plan.as_begun(set()).points[0].recipe.train.batch_size == 1024

@@ -11,7 +11,7 @@ from frog_train.cli.second_core import warm_up_network, warm_up_on_two_cores, wa
 from frog_train.runs import run_folder
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.request import requested_recipe
-from frog_train.system.torchrun import is_torchrun_follower
+from frog_train.system.launcher import is_torchrun_follower
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from frog_agents.core.game_agents import OWN, agents_of
 from frog_envs import Game
 from frog_envs.engine.threads import thread_count
-from frog_train.system.torchrun import torchrun_size
+from frog_train.system.launcher import torchrun_size
 
 # The names of tables in a game's `TRAINING_DEFAULTS`. Both are for `ppo`.
 USERS_NETWORK = "users_network_in_minutes"

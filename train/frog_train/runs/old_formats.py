@@ -71,7 +71,7 @@ def users_sweep_recipe(today: Recipe, given: Mapping[str, Any]) -> Recipe | None
     is_users = train.network.startswith("python:") and train.algorithm == "ppo"
     if today.game.id != "mosquito_race_v0" or not (is_users and train.minutes):
         return None
-    old = {name: _RACE[name] for name in ("games", "batch_size", "learning_rate")}
+    old = {name: (_COMMON | _RACE)[name] for name in ("games", "rollout", "batch_size", "learning_rate")}
     return recipe_for(today.game, {"threads": 1, **old, **given})
 
 

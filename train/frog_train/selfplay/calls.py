@@ -14,7 +14,7 @@ from frog_train.selfplay import training
 from frog_train.selfplay.joining import torchrun_team
 from frog_train.selfplay.loop import Status
 from frog_train.selfplay.training import Run
-from frog_train.system.torchrun import is_torchrun_follower
+from frog_train.system.launcher import is_torchrun_follower
 
 OnMetrics = Callable[[dict[str, float]], object]
 

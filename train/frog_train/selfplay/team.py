@@ -40,7 +40,8 @@ class Team:
 
     def __init__(self, group: Any = None, local_rank: int = 0, local_size: int = 1) -> None:
         self._group, self.local_rank, self.local_size = group, local_rank, local_size
-        self.rank, self.size = (LEADER, 1) if group is None else (group.rank(), group.size())
+        self.rank: int = LEADER if group is None else group.rank()
+        self.size: int = 1 if group is None else group.size()
         self.leads = self.rank == LEADER
 
     def leave(self) -> None:
@@ -54,7 +55,7 @@ class Team:
         return settings.model_copy(update={"games": games, "threads": threads})
 
     def own_generator(self, leaders: np.random.Generator) -> np.random.Generator:
-        return leaders if self.leads else np.random.default_rng([leaders.integers(2**63), self.rank])
+        return leaders if self.leads else np.random.default_rng([int(leaders.integers(2**63)), self.rank])
 
     def own_device(self, device: torch.device) -> torch.device:
         """Unless the settings name one GPU, a machine's processes take its GPUs in turn."""

@@ -28,8 +28,9 @@ def require_csv_place(path: Path) -> None:
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     """Numbers stay numbers and text stays text. Without the byte order mark, Excel would not read UTF-8."""
     headings, text = list(dict.fromkeys(name for row in rows for name in row)), io.StringIO()
-    lines = [headings, *([row.get(name) for name in headings] for row in rows)]
-    csv.writer(text).writerows(map(_cell, line) for line in lines)
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, headings))
+    writer.writerows([_cell(row.get(name)) for name in headings] for row in rows)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, text.getvalue().encode("utf-8-sig", "backslashreplace"))
 

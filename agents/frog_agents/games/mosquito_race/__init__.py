@@ -21,7 +21,7 @@ TRAINING_DEFAULTS: dict[str, Any] = {
         "final_entropy": 0.0005,
     },
     # A user's network may be many times as slow, and in minutes would take too few gradient steps.
-    "users_network_in_minutes": {"games": 256, "batch_size": 512, "learning_rate": 0.01},
+    "users_network_in_minutes": {"games": 1024, "rollout": 8, "batch_size": 1024, "learning_rate": 0.02},
     # Every process repeats the optimiser's work, so each needs a minibatch that is worth it.
     "own_network_in_processes": {"batch_size": 4096, "learning_rate": 0.007},
     "maskable_ppo": {"games": 1024, "batch_size": 1024, "entropy": 0.01, "final_entropy": 0.0005},
