@@ -145,7 +145,7 @@ def rating_curves(
     for place, (name, rating) in enumerate(levels):
         axes.axhline(rating, color="#52625a", linewidth=0.8, linestyle=":")
         side, edge = [("left", 0.01), ("right", 0.99)][place % 2]  # so that close neighbours stay legible
-        style = {"ha": side, "va": "bottom", "color": "#52625a", "in_layout": False}
+        style: dict[str, Any] = {"ha": side, "va": "bottom", "color": "#52625a", "in_layout": False}
         axes.text(edge, rating, printable(name, screen.beside), transform=axes.get_yaxis_transform(), **style)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set(xlabel="steps", ylabel="rating", xlim=(0, None))

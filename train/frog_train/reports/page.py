@@ -150,7 +150,8 @@ def _over_training(result: Standings, matrix_note: str) -> Iterator[Part]:
         note += f" Only the first {len(drawn)} of {len(runs)} runs are drawn." if drawn != runs else ""
         yield Part("Rating over training", note, chart(charts.rating_curves, drawn, levels))
     if len(runs) > 1:
-        picture = chart(charts.win_matrix, *result.cross_play(), _equal_share(result))
+        _, matrix = result.cross_play()  # under the runs' names, which a phone has room for
+        picture = chart(charts.win_matrix, [run for run, _ in runs], matrix, _equal_share(result))
         yield Part("Cross-play", f"The last policy of each run. {matrix_note}", picture)
 
 
