@@ -126,7 +126,7 @@ def frog(folder: Path, *words: object, cores: int = 1) -> Result:
 
 def python(folder: Path, *words: object, cores: int = 1) -> tuple[str, Result]:
     """What Python prints when it runs this checkout, and its peak memory."""
-    paths = [ROOT, *(ROOT / each for each in ("agents", "play", "train")), ROOT / "examples" / DICE]
+    paths = [ROOT / each for each in ("", "agents", "play", "train", f"examples/{DICE}", "examples/games")]
     env = (
         os.environ
         | dict.fromkeys(THREAD_LIMITS, str(cores))

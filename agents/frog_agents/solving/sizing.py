@@ -10,7 +10,8 @@ from frog_envs.engine.memory import memory_limit
 from frog_envs.engine.structs import Array
 
 MAX_DEPTH = 1000
-_SAMPLE = 2048
+_SAMPLE, _ROUGH_SAMPLE = 2**14, 2**10  # the second once the game is sure to be refused
+_HOPELESS = 1e11
 _BEYOND_COUNTING = 1e250
 _BYTES_PER_PAYOFF = 20  # 12 as the walk notes it, and 8 once it is sorted, with 4 for each other seat
 
@@ -31,7 +32,8 @@ def estimate_size(game: Game) -> Size:
         if not rows.size or histories > _BEYOND_COUNTING:
             return Size(histories, histories if rows.size else endings)
         width *= rows.size / positions.size
-        kept = rng.choice(rows.size, min(rows.size, _SAMPLE), replace=False)
+        count = min(rows.size, _SAMPLE if histories < _HOPELESS else _ROUGH_SAMPLE)
+        kept = rng.choice(rows.size, count, replace=False)
         positions = steps.after(game, steps.take(positions, rows[kept]), choices[kept], depth + 1)
     raise too_long(game)
 

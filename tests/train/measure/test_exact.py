@@ -2,11 +2,17 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+import torch
 
+import frog_agents
+import frog_train
 from frog_agents import AgentError
+from frog_envs import FrogError
 from frog_train.measure.exact import exact_exploitability
 from gym_support import legal_actions
+from network_support import Gru
 from openspiel_support import children, tiny
+from training_support import briefly
 
 
 class First:
@@ -86,3 +92,67 @@ def test_agents_that_cannot_be_measured_are_named():
         exact_exploitability(tiny(colours=2), Unmasked())
     with pytest.raises(AgentError, match="'Illegal' moved illegally"):
         exact_exploitability(tiny(colours=2), Illegal())
+
+
+def test_a_network_with_memory_is_measured_as_it_plays(liars_dice):
+    game = liars_dice.with_rules(sides=2)
+    torch.manual_seed(0)
+    agent = frog_agents.load(Gru(game), game)
+    for weights in agent.network.parameters():
+        weights.data *= 5  # so that what it remembers matters
+
+    class Replaying:
+        """Leads the network through its earlier turns, in a game with the rival's die made up."""
+
+        def act_history(self, history): ...
+
+        def move_probabilities(self, history):
+            state, seat = game.new_state(), len(history) % 2
+            agent.reset()
+            for name in history:
+                if state.player == seat:
+                    agent.act(state.observe(seat))
+                state.play(name.replace("?", "1"))
+            probabilities = agent.assess(state.observe(seat))[0]
+            return {move: float(probabilities[state.action_of(move)]) for move in state.legal_moves()}
+
+    batched, replayed = (frog_train.exploit(game, each, exact=True) for each in (agent, Replaying()))
+    assert (batched.samples, replayed.samples) == (None, None)
+    assert batched.by_seat == pytest.approx(replayed.by_seat, abs=1e-6)
+
+
+def test_agents_that_remember_but_give_no_probabilities_are_tried(kuhn_poker):
+    class Counting:
+        """It passes at its first turn, and bets at its second."""
+
+        def reset(self, seed):
+            self.turns = 0
+
+        def act(self, observation):
+            self.turns += 1
+            return self.turns - 1
+
+    class Reading:
+        def act_history(self, history):
+            return "bet" if len(history) == 4 else "pass"
+
+    for agent in (Counting(), Reading()):
+        # Seat 0 takes the ante by a bet. Seat 1 bets a king alone, for (2 + 0 - 1) / 3.
+        result = exact_exploitability(kuhn_poker, agent, samples=2)
+        assert (result.nash_conv, result.samples) == (pytest.approx(1 + 1 / 3), 2)
+
+
+def test_training_keywords_do_not_go_with_exact():
+    with pytest.raises(FrogError, match="minutes does not go with exact=True"):
+        frog_train.exploit(tiny(), "random", exact=True, minutes=1)
+
+
+def test_training_tracks_exploitability(kuhn_poker, tmp_path):
+    settings = briefly(steps=4000, evaluations=2, track_exploitability=True)
+    run = frog_train.train(kuhn_poker, out=tmp_path / "run", **settings)
+    assert all(("exploitability" in line) == ("win_rate" in line) for line in run.metrics)
+    measured = exact_exploitability(kuhn_poker, run.agent()).exploitability
+    assert run.metrics[-1]["exploitability"] == pytest.approx(measured, abs=1e-5)
+    with pytest.raises(FrogError, match="too large to solve"):
+        frog_train.train("flip_over_frog", out=tmp_path / "large", **settings)
+    assert not (tmp_path / "large").exists()

@@ -16,7 +16,15 @@ from frog_train.runs.request import with_rules
 from frog_train.system.spreadsheets import require_csv_place
 from frog_train.system.user_text import parse_count, parse_rule, read_toml
 
-LEARNER_FLAGS = ("algorithm", "network", "evaluations", "keep_steps", "augment", "reward")
+LEARNER_FLAGS = (
+    "track_exploitability",
+    "algorithm",
+    "network",
+    "evaluations",
+    "keep_steps",
+    "augment",
+    "reward",
+)
 
 
 def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
@@ -138,6 +146,9 @@ def add_training(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--network", metavar="NAME", help="own, mlp, cells or python:MODULE:CLASS")
     parser.add_argument(
         "--evaluations", type=count, metavar="N", help="win rates to log on the way (default: 20)"
+    )
+    parser.add_argument(
+        "--track-exploitability", action="store_true", default=None, help="log it too, in a small game"
     )
     parser.add_argument("--keep-steps", type=count, metavar="N", help="keep the policy every N steps")
     parser.add_argument(

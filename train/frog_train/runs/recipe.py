@@ -179,6 +179,7 @@ class TrainSettings(Settings):
     baseline: Annotated[str, Field(min_length=1)] = "greedy"
     baseline_games: Annotated[Count, Field(ge=1, le=10**7)] = 480
     evaluations: Annotated[Count, Field(ge=0, le=10**6)] = 20
+    track_exploitability: Annotated[bool, Field(strict=True)] = False
 
     @field_validator("network")
     @classmethod
@@ -391,6 +392,8 @@ def _ignored_settings(recipe: Recipe) -> dict[str, str]:
     ignored = dict.fromkeys(unused[settings.algorithm], f"the algorithm {settings.algorithm}")
     if settings.algorithm == "sarsa" and settings.network != OWN:
         ignored["hindsight"] = "a network that makes no guess at the secrets"
+    if not settings.evaluations:
+        ignored["track_exploitability"] = "a run with no evaluations"
     if settings.network.startswith("python:"):
         ignored |= dict.fromkeys(("width", "depth"), "a network of your own, which takes network_options")
     if not settings.imitate:

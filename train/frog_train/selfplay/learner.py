@@ -17,6 +17,7 @@ from frog_agents.networks.isolation import isolated
 from frog_agents.networks.network import Network
 from frog_envs import FrogError
 from frog_envs.engine.structs import Array
+from frog_train.measure.exact import ExploitabilityTracker
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import Counters, PoolRecord, SavedState
 from frog_train.selfplay.actor import Actor
@@ -47,6 +48,8 @@ class Learner(ABC):
     def __init__(self, recipe: Recipe, saved: SavedState | None = None, team: Team = ALONE) -> None:
         self.recipe, self.game, self.team = recipe, recipe.game, team
         self.settings = team.share_of(recipe.train)
+        is_tracked = self.settings.track_exploitability and team.leads
+        self.tracker = ExploitabilityTracker(self.game, self.settings.reward) if is_tracked else None
         self.device = team.own_device(choose_device(self.settings.device))
         self.network = untrained_network(recipe)
         self.require_fit(self.network)

@@ -186,6 +186,8 @@ class Loop:
             figures["mean_return"] = result.headline.mean
         if game.players > 1 and not seems_constant_sum(game):
             figures["self_play_return"] = match(game, agent, agent).headline.mean
+        if self.learner.tracker:
+            figures["exploitability"] = self.learner.tracker.measure(agent)
         self._measurements, self._measured = self._measurements_due(), figures
         return figures
 

@@ -15,7 +15,13 @@ from frog_train.system.user_text import parse_count
 from frog_train.workers.parcels import Parcel
 
 MAX_RUNS = 10_000
-NOT_LEARNT_FROM = ("checkpoint_seconds", "keep_steps", "evaluations", "baseline_games")
+NOT_LEARNT_FROM = (
+    "checkpoint_seconds",
+    "keep_steps",
+    "evaluations",
+    "baseline_games",
+    "track_exploitability",
+)
 # At their defaults these stay out of a run's name, so that an older sweep finds its runs.
 LATER_SETTINGS = (
     "pool_sampling",
