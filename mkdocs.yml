@@ -47,7 +47,7 @@ nav:
   - Environments: [api.md, pettingzoo.md, gymnasium.md, frameworks.md]
   - Agents: [agents.md, search.md, beliefs.md, inference.md, text_agents.md]
   - Training: [training.md, self_play.md, processes.md, networks.md, learners.md, sweeps.md, export.md]
-  - Measuring: [evaluation.md, luck.md, tournaments.md, exploitability.md]
+  - Measuring: [evaluation.md, luck.md, tournaments.md, exploitability.md, solving.md]
   - Playing: [playing.md, review.md]
   - Figures: [strength.md, speed.md]
   - Reference:

@@ -36,7 +36,9 @@ def test_the_readme_runs_from_top_to_bottom(frog, tmp_path, monkeypatch):
         assert "95%" in text
 
 
-@pytest.mark.parametrize("page", ["agents", "beliefs", "evaluation", "pettingzoo", "playing", "text_agents"])
+@pytest.mark.parametrize(
+    "page", ["agents", "beliefs", "evaluation", "pettingzoo", "playing", "solving", "text_agents"]
+)
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = blocks(f"docs/{page}.md", "python")
