@@ -4,6 +4,8 @@ import torch
 
 import frog_agents
 import frog_envs
+from frog_agents.core.player import Player
+from frog_agents.search.guided import SearchAgent
 from frog_train import evaluate, exploit
 from frog_train.attacks.inferring import InferringPlayouts, InferringSearch
 from network_support import Gru, Plain
@@ -48,10 +50,13 @@ def test_exploit_tries_it_on_any_agent_with_probabilities(kuhn_poker, tmp_path):
     assert [attack.name for attack in found.attacks] == ["learner", "inferring search"]
 
 
-def test_where_positions_are_too_many_to_list_it_searches_in_dealt_ones():
+def test_where_positions_are_too_many_to_list_it_searches_in_dealt_ones(monkeypatch):
     game = frog_envs.load("flip_over_frog", players=4)
     attacker = InferringSearch(game, 0, frog_agents.load("pretrained@1", game).network, 32)
-    assert evaluate(game, attacker, "random", games=8).win_rate > 0.5  # an equal share is 0.25
+    state, dealt, search = game.new_state(), [], SearchAgent._choose
+    state.play_chance(0)
+    monkeypatch.setattr(SearchAgent, "_choose", lambda *given: dealt.append(search(*given)) or dealt[-1])
+    assert [Player(attacker, game, "attacker").choose(state)] == dealt[0].tolist()
 
 
 @pytest.mark.parametrize("kind", [Plain, Gru])
