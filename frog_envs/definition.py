@@ -125,11 +125,13 @@ def checked_names(
     return moves, outcomes
 
 
+def has_move_features(game: Any) -> bool:
+    """The method decides, since a game may have a helper that merely has the function's name."""
+    return callable(getattr(game, "move_feature_names", None))
+
+
 def checked_feature_names(game: Any, members: Mapping[str, Any]) -> list[str]:
-    """Of a game whose `members` hold the optional `move_features`."""
     require_compiled(game.name, members, "move_features", MOVE_FEATURES)
-    if not callable(getattr(game, "move_feature_names", None)):
-        raise MissingPartError(game.name, "a method move_feature_names()", "its move_features needs")
     names = game.move_feature_names()
     if not (isinstance(names, list | tuple) and names and all(isinstance(name, str) for name in names)):
         raise FrogError(f"move_feature_names() of {game.name} must give a list of names, not {shown(names)}")

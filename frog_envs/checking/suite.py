@@ -14,7 +14,13 @@ import numpy as np
 from frog_envs.batch import Batch
 from frog_envs.checking import leaks, positions
 from frog_envs.checking.faults import CHECKS, CheckError, CheckReport, FailedError, Fault, require
-from frog_envs.definition import DEAL_SECRETS, checked_feature_names, members_of, require_compiled
+from frog_envs.definition import (
+    DEAL_SECRETS,
+    checked_feature_names,
+    has_move_features,
+    members_of,
+    require_compiled,
+)
 from frog_envs.engine.checked import uncompiled
 from frog_envs.engine.compile_errors import CompileError
 from frog_envs.engine.generator import new_generators, seed_states
@@ -70,11 +76,10 @@ class _Suite:
         members = members_of(type(game))
         self.deal_secrets = members.get("deal_secrets")
         self.move_features = members.get("move_features")
-        if self.deal_secrets or self.move_features:
+        self.feature_names = checked_feature_names(game, members) if has_move_features(game) else []
+        if self.deal_secrets or self.feature_names:
             require_compiled(game.name, members, "deal_secrets", DEAL_SECRETS)
-        if self.move_features:
-            self.feature_names = checked_feature_names(game, members)
-        else:
+        if not self.feature_names:
             del self.cases["features"]
         self.is_endless = False
 
@@ -116,7 +121,7 @@ class _Suite:
         if self.deal_secrets:
             seed = self.rng.getrandbits(32)
             self._attempt("search", state, partial(positions.search, state, self.deal_secrets, seed))
-        if self.move_features:
+        if self.feature_names:
             part = self.move_features, self.feature_names
             self._attempt("features", state, partial(positions.features, state, *part))
         self.cases["indexing"] += 1

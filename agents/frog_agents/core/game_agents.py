@@ -9,7 +9,7 @@ from typing import Any
 
 from frog_agents.core.interface import Belief, Scripts
 from frog_envs import Game
-from frog_envs.definition import DEAL_SECRETS, checked_feature_names, require_compiled
+from frog_envs.definition import DEAL_SECRETS, checked_feature_names, has_move_features, require_compiled
 from frog_envs.errors import MissingPartError
 
 OWN = "own"  # the name of a game's own network
@@ -93,7 +93,7 @@ def _gathered(game: Game, home: ModuleType) -> GameAgents:
         belief=plain,
         scripts=plain,
         script_names=tuple(name for name in SCRIPT_NAMES if name in parts),
-        move_features=MoveFeatures(names, parts["move_features"]) if "move_features" in parts else None,
+        move_features=MoveFeatures(names, parts.get("move_features")) if has_move_features(game) else None,
         networks=({OWN: network} if network else {}) | (other_networks or {}),
         training_defaults=training_defaults or {},
     )

@@ -54,7 +54,7 @@ def move_feature_names(game: Game) -> list[str]:
     """
     require_game(game)
     if (features := agents_of(game).move_features) is None:
-        part = "a compiled function move_features(setup, position, move, features)"
+        part = "a compiled function move_features(setup, position, move, features), and move_feature_names()"
         raise MissingPartError(game.name, part, 'inputs = "features" needs')
     return features.names(game)
 
