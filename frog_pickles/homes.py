@@ -64,6 +64,7 @@ FORMER_MODULES = {
     "flip_over_frog.network guided_search gym.tables gym.terms ismcts mosquito_race mosquito_race.network "
     "policy scripted agent external lineup player neural neural.agent neural.checkpoint neural.mlp "
     "neural.sb3_policy",
+    "frog_agents.games.flip_over_frog": "afterstate_tensors describer endgame_tensors reply_tensors",
     "frog_train": "evaluation sb3_vec_env",
 }
 
