@@ -85,7 +85,7 @@ class Row:
 
     def _command(self, job: Job) -> list[object]:
         budget = (
-            ["--steps", int(self.steps * job.scale)]
+            ["--imitate-steps" if self.table == "imitation" else "--steps", int(self.steps * job.scale)]
             if self.steps
             else ["--minutes", self.minutes * job.scale]
         )
@@ -107,6 +107,7 @@ ROWS = [
     Row("afterstates", "examples/afterstate_network.py --inputs observation --augment", 1, cores=2),
     Row("afterstates", "examples/afterstate_network.py --inputs observation --augment", 10, seeds=1, cores=2),
     Row("own-learner", "examples/own_learner.py", 1, seeds=1),
+    Row("imitation", f"train {RACE} --imitate expert --steps 0", 0.2, "expert", steps=1_000_000),
     Row("processes", f"train {RACE} --processes 1", 0.5, cores=2, steps=5_000_000),
     Row("processes", f"train {RACE} --processes 2", 0.3, cores=2, steps=5_000_000),
     Row("users-defaults", "benchmarks/race_gru.py", 0.5, "random", cores=2),
