@@ -16,7 +16,7 @@ ATTACK = "inferring search"
 ROWS = {
     "fourfold": (FROG, f"search:200:{POLICY}", f"search:50:{POLICY}"),
     "fourfold-large": (FROG, f"search:800:{POLICY}", f"search:200:{POLICY}"),
-    "attack": (FROG, ATTACK, POLICY),
+    "attack": (FROG, ATTACK, "pretrained@2"),
     "race": (RACE, f"search:200:{POLICY}", POLICY),
     "race-attack": (RACE, ATTACK, POLICY),
 }
@@ -25,7 +25,7 @@ ROWS = {
 def measure(row, games, seed):
     name, own, rival = ROWS[row]
     game = frog_envs.load(name)
-    agent = InferringSearch(game, 0, frog_agents.load(POLICY, game).network, 200) if own == ATTACK else own
+    agent = InferringSearch(game, 0, frog_agents.load(rival, game).network, 200) if own == ATTACK else own
     evaluate(game, agent, rival, games=2)  # so that no compiling is timed
     start = time.process_time()
     result = evaluate(game, agent, rival, games=games, seed=seed)

@@ -17,7 +17,7 @@ def thinned(weights: Array, most: int, rng: np.random.Generator) -> Array:
     largest, rest = rising[::-1][:most], rising.cumsum()[::-1][:most]
     thresholds = rest / (most - np.arange(most))
     is_small = weights <= thresholds[np.argmax(largest <= thresholds)]
-    small, left = weights * is_small, most - np.count_nonzero(~is_small)
+    small, left = weights * is_small, most - int((~is_small).sum())
     draws = np.bincount(stratified(small, left, rng), minlength=len(weights))
     return np.where(is_small, draws * small.sum() / left, weights)
 

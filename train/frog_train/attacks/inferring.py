@@ -93,7 +93,7 @@ class InferringSearch(Inferring, SearchAgent):
         self._can_deal = agents_of(game).belief is not None
         if self._can_deal:  # dealing gives far more worlds for the time than a sample does
             self.samples = 0
-        super().__init__(game, seed, network, simulations)  # type: ignore[call-arg]
+        super().__init__(game, seed, network, simulations)
 
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
