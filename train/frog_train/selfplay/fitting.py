@@ -45,6 +45,7 @@ class Fitter:
         rollout: Rollout,
         known: Array,
         targets: Mapping[str, Array],
+        batch_size: int | None = None,
     ) -> dict[str, float]:
         """Take a gradient step for each minibatch of the `known` steps, and give the figures' means."""
         if self.augmenter and self.network.memory_size:
@@ -55,7 +56,7 @@ class Fitter:
             for name, array in {**arrays, **targets}.items()
         }
         logged = defaultdict(list)
-        for part in self._minibatch_rows(known):
+        for part in self._minibatch_rows(known, batch_size or self.settings.batch_size):
             if not len(part):
                 self.gradient_step(None, 0)  # another process may have some
                 continue
@@ -84,10 +85,10 @@ class Fitter:
         nn.utils.clip_grad_norm_(weights, self.settings.max_grad_norm)
         self.optimiser.step()
 
-    def _minibatch_rows(self, known: Array) -> Iterator[Array]:
+    def _minibatch_rows(self, known: Array, batch_size: int) -> Iterator[Array]:
         """Rows of the flattened rollout, in parts of nearly equal size. Memory needs its games whole."""
         places, games = np.flatnonzero(known), known.shape[1]
-        count = max(self.team.total(len(places)) // self.settings.batch_size, 1)
+        count = max(self.team.total(len(places)) // batch_size, 1)
         for _ in range(self.settings.epochs if known.any() or self.team.size > 1 else 0):
             if self.network.memory_size:
                 part_of_game = self.rng.permutation(games) % count

@@ -20,6 +20,8 @@ from frog_train.selfplay.memory import replay
 from frog_train.selfplay.teachers import Teacher
 
 FEWEST_UPDATES = 20  # so that the learning rate falls in small steps
+FEWEST_GRADIENT_STEPS = 500  # a short imitation gets smaller minibatches, down to the size below
+SMALLEST_MINIBATCH = 64
 
 
 class ImitationLoop(Loop):
@@ -53,7 +55,10 @@ class ImitationLoop(Loop):
         rollout, returns = self._as_rollout(shown)
         known = rollout.seats[:-1] >= 0
         learner.steps = learner.steps_played = learner.steps + learner.team.total(int(known.sum()))
-        return learner.fitter.fit(partial(self._loss, rollout), rollout, known, {"returns": returns})
+        size = min(
+            settings.batch_size, max(settings.imitation_steps // FEWEST_GRADIENT_STEPS, SMALLEST_MINIBATCH)
+        )
+        return learner.fitter.fit(partial(self._loss, rollout), rollout, known, {"returns": returns}, size)
 
     def _as_rollout(self, shown: Decisions | None) -> tuple[Rollout, Array]:
         """One game in each column, with no seat after its end, and the returns by step and game."""
