@@ -51,7 +51,8 @@ HOMES = {
     "frog_train.measure.exact": "ExactResult",
     "frog_train.measure.figures": "Evaluation",
     "frog_train.measure.standings": "Pairing Rating Standings",
-    "frog_train.runs.recipe": "Recipe TrainSettings",
+    "frog_train.runs.recipe": "Recipe",
+    "frog_train.runs.settings": "TrainSettings",
     "frog_train.selfplay.training": "Run",
     # Objects that are thrown away or taken apart once loaded come as plain bags of attributes.
     "argparse": "Tables=Namespace CompiledMlp=Namespace CompiledFrogNetwork=Namespace "

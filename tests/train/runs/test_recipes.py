@@ -5,7 +5,8 @@ import pytest
 
 from frog_agents.networks.pretrained import as_toml
 from frog_envs import FrogError
-from frog_train.runs.recipe import TrainSettings, read_recipe, recipe_from, with_budget
+from frog_train.runs.recipe import read_recipe, recipe_from, with_budget
+from frog_train.runs.settings import TrainSettings
 from frog_train.selfplay.training import train
 from frog_train.system.user_text import parse_count, parse_rule
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from frog_agents.networks.network import MASKED
-from frog_train.runs.recipe import TrainSettings
+from frog_train.runs.settings import TrainSettings
 from frog_train.selfplay.fitting import Minibatch
 from frog_train.selfplay.optimisers import MuonAndAdam
 from frog_train.selfplay.ppo import PPO

@@ -11,8 +11,10 @@ from frog_agents.naming.spec import AgentSpec
 from frog_envs import FrogError, Game
 from frog_envs.errors import prefixed, shown
 from frog_envs.registry import game_class, game_names
-from frog_train.runs.recipe import ALGORITHMS, DEFAULT_MINUTES, MAX_SEED, check_tables
+from frog_train.runs.defaults import ALGORITHMS
+from frog_train.runs.recipe import DEFAULT_MINUTES, check_tables
 from frog_train.runs.request import with_rules
+from frog_train.runs.settings import MAX_SEED
 from frog_train.system.spreadsheets import require_csv_place
 from frog_train.system.user_text import parse_count, parse_rule, read_toml
 

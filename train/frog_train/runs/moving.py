@@ -9,7 +9,8 @@ from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint
 from frog_envs.records import read_records
 from frog_train.runs import old_formats
-from frog_train.runs.recipe import OBJECT, Recipe
+from frog_train.runs.recipe import Recipe
+from frog_train.runs.settings import OBJECT
 from frog_train.system.record_files import is_record_file
 
 

@@ -10,17 +10,10 @@ from frog_agents.naming.loading import is_name, name_of
 from frog_envs import FrogError, Game
 from frog_envs.errors import prefixed, shown
 from frog_envs.registry import game_class, game_names
-from frog_train.runs.recipe import (
-    FUNCTIONS,
-    OBJECT,
-    Recipe,
-    check_tables,
-    recipe_for,
-    warn_of_ignored,
-    with_algorithm,
-    with_budget,
-)
+from frog_train.runs.defaults import with_algorithm
+from frog_train.runs.recipe import Recipe, check_tables, recipe_for, warn_of_ignored, with_budget
 from frog_train.runs.run_folder import SETTINGS
+from frog_train.runs.settings import FUNCTIONS, OBJECT
 from frog_train.runs.starting import network_of_start
 from frog_train.system.user_text import read_toml
 

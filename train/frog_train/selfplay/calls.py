@@ -8,8 +8,8 @@ from typing import Any
 from frog_agents.core.agent import AgentLike
 from frog_envs import FrogError, Game
 from frog_train.runs import run_folder
-from frog_train.runs.recipe import OBJECT
 from frog_train.runs.request import as_path, requested_recipe
+from frog_train.runs.settings import OBJECT
 from frog_train.selfplay import training
 from frog_train.selfplay.joining import torchrun_team
 from frog_train.selfplay.loop import Status

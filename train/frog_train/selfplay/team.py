@@ -15,7 +15,7 @@ from torch import Tensor
 
 from frog_envs import FrogError
 from frog_envs.engine.structs import Array
-from frog_train.runs.recipe import TrainSettings
+from frog_train.runs.settings import TrainSettings
 
 LEADER = 0
 

@@ -28,7 +28,8 @@ from frog_train.runs import run_folder
 from frog_train.runs.checkpoints import kept_policies
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.moving import with_agents_found, with_full_paths
-from frog_train.runs.recipe import Recipe, TrainSettings, recipe_from, with_budget
+from frog_train.runs.recipe import Recipe, recipe_from, with_budget
+from frog_train.runs.settings import TrainSettings
 from frog_train.selfplay.briefing import brief, briefed
 from frog_train.selfplay.imitation import ImitationLoop
 from frog_train.selfplay.joining import team_to_lead

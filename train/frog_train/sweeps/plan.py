@@ -10,7 +10,8 @@ from pydantic import Field, field_validator
 from frog_envs.validation import Settings
 from frog_train.measure.evaluation import DEFAULT_GAMES
 from frog_train.measure.matches import MAX_GAMES
-from frog_train.runs.recipe import MAX_SEED, Count, Recipe
+from frog_train.runs.recipe import Recipe
+from frog_train.runs.settings import MAX_SEED, Count
 from frog_train.system.user_text import parse_count
 from frog_train.workers.parcels import Parcel
 

@@ -16,16 +16,10 @@ from frog_envs import FrogError
 from frog_envs.errors import prefixed, shown, unknown
 from frog_envs.validation import validated
 from frog_train.runs import old_formats
+from frog_train.runs.defaults import with_algorithm
 from frog_train.runs.moving import with_edition
-from frog_train.runs.recipe import (
-    Recipe,
-    TrainSettings,
-    check_tables,
-    recipe_from,
-    warn_of_ignored,
-    with_algorithm,
-    with_budget,
-)
+from frog_train.runs.recipe import Recipe, check_tables, recipe_from, warn_of_ignored, with_budget
+from frog_train.runs.settings import TrainSettings
 from frog_train.sweeps.plan import MAX_RUNS, Point, SweepPlan, SweepSettings, label, learning_tables
 from frog_train.system.record_files import is_record_file
 from frog_train.system.user_text import read_toml
