@@ -62,9 +62,12 @@ class Batch:
         self._modes = (is_margin(reward, game), _flag("restart", restart), _flag("skip_forced", skip_forced))
         self._threads = min(thread_count(threads), max(size // _GAMES_PER_THREAD, 1))
         row_bytes = dtype_of(game.engine.Position).itemsize + 4 * game.observation_size + game.num_actions
-        require_memory(size, "games in a batch", row_bytes + 8 * game.players + 112)
+        has_tallies = not game.engine.rules.is_built_in  # as `tally_of` explains
+        row_bytes += 8 * game.players + 32 + has_tallies * dtype_of(Tally).itemsize
+        require_memory(size, "games in a batch", row_bytes)
         self._generators = new_generators(seed_states(seed, size))
-        self.positions, self._tallies = new_structs(game.engine.Position, size), new_structs(Tally, size)
+        self.positions = new_structs(game.engine.Position, size)
+        self._tallies = new_structs(Tally, size if has_tallies else 1)
         self.observations = np.zeros((size, game.observation_size), np.float32)
         self.masks = np.zeros((size, game.num_actions), np.int8)
         self.player = np.zeros(size, np.int64)
@@ -83,7 +86,8 @@ class Batch:
             self.set_generators(seed_states(seed, self.size), chosen)
         if self.histories:
             self.histories.deal(chosen, self._generators["state"])
-        self._tallies.view(np.int64).reshape(self.size, -1)[chosen] = 0
+        tallied = len(self._tallies)
+        self._tallies.view(np.int64).reshape(tallied, -1)[chosen[:tallied]] = 0
         self._kernels.begin(self.game.engine.setups, chosen, True, self._modes, self._arrays)
 
     def step(self, actions: ArrayLike, *, where: ArrayLike | None = None) -> None:
@@ -105,12 +109,13 @@ class Batch:
     @property
     def unplayed_games(self) -> Array:
         """In each row since its reset, the games that ended before any move, which `restart` passed by."""
-        return self._tallies["unplayed_games"].copy()
+        return np.resize(self._tallies["unplayed_games"], self.size)
 
     @property
     def unplayed_rewards(self) -> Array:
         """The sum of those games' rewards, by row and seat."""
-        return self._tallies["unplayed_rewards"][:, : self.game.players].copy()
+        players = self.game.players
+        return np.resize(self._tallies["unplayed_rewards"][:, :players], (self.size, players))
 
     def observe(self, seat: ArrayLike, *, where: ArrayLike | None = None) -> tuple[Array, Array]:
         """A seat's observations and masks in every game, in new arrays. Its mask is 0 unless it is to move.
@@ -169,7 +174,7 @@ class Batch:
         self.positions[chosen] = positions
         if self.histories:
             self.histories.deal(chosen, self._generators["state"], self.positions)
-        self._tallies["length"][chosen] = 0
+        self._tallies["length"][chosen[: len(self._tallies)]] = 0
         self._kernels.begin(self.game.engine.setups, chosen, False, self._modes, self._arrays)
 
     def _chosen(self, where: ArrayLike | None) -> Array:

@@ -19,12 +19,28 @@ ROWS_AHEAD = 2
 FAILED = -1
 
 
+@compiled
+def tally_of(tallies: Array, row: int) -> Any:
+    """A built-in game always ends, and never on the deal. So its rows share one tally, which stays 0."""
+    return tallies[0 if rules.is_built_in else row]
+
+
+@compiled
+def count(setup: Any, position: Any, tally: Any, steps: int) -> None:
+    if not rules.is_built_in:
+        tally.length += steps
+        require_sound(setup, position, tally.length)
+
+
 @compiled_apart
 def deal(setup: Any, position: Any, generator: Generator, tally: Any, margin: bool, restart: bool) -> None:
     """With `restart`, games that end before any move are tallied and passed by."""
     for _ in range(MAX_DEALS):
         kernels.start(setup, position)
-        tally.length = kernels.resolve_chance(setup, position, generator)
+        drawn = kernels.resolve_chance(setup, position, generator)
+        if rules.is_built_in:
+            return
+        tally.length = drawn
         if position.player != OVER or not restart:
             return
         tally.unplayed_games += 1
@@ -78,12 +94,11 @@ def begin(setups: Array, where: Array, deals: bool, modes: Any, arrays: Any) -> 
     setup = setups[0]
     for row in range(positions.size):
         if where[row]:
-            position, tally = positions[row], tallies[row]
+            position, tally = positions[row], tally_of(tallies, row)
             if deals:
                 deal(setup, position, generators[row], tally, margin, restart)
             else:
-                tally.length += kernels.resolve_chance(setup, position, generators[row])
-                require_sound(setup, position, tally.length)
+                count(setup, position, tally, kernels.resolve_chance(setup, position, generators[row]))
             done[row] = position.player == OVER
             pay(setup, position, margin, rewards[row], final_scores[row])
             player[row] = show(setup, position, observations[row], masks[row])
@@ -104,17 +119,14 @@ def play(first: int, stop: int, setups: Array, actions: Array, where: Array, mod
         # The caller has read these rows, so a worker would wait for each to come from another core.
         prepare_to_write(observations, row + ROWS_AHEAD)
         prepare_to_write(masks, row + ROWS_AHEAD)
-        position, generator, tally = positions[row], generators[row], tallies[row]
+        position, generator, tally = positions[row], generators[row], tally_of(tallies, row)
         done[row] = False
         for seat in range(setup.players):
             rewards[row, seat] = final_scores[row, seat] = 0
         action = actions[row] if where[row] and position.player != OVER else -1
         while action >= 0:
             rules.play_move(setup, position, rules.move_of(setup, position, action))
-            drawn = kernels.resolve_chance(setup, position, generator)
-            if not rules.is_built_in:
-                tally.length += 1 + drawn
-                require_sound(setup, position, tally.length)
+            count(setup, position, tally, 1 + kernels.resolve_chance(setup, position, generator))
             if position.player == OVER:
                 done[row] = True
                 pay(setup, position, margin, rewards[row], final_scores[row])
