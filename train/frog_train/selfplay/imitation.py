@@ -51,7 +51,9 @@ class ImitationLoop(Loop):
         learner, settings = self.learner, self.recipe.train
         left = settings.imitation_steps - learner.steps
         moves = min(settings.games * settings.rollout, math.ceil(settings.imitation_steps / FEWEST_UPDATES))
-        shown = self._teacher and self._teacher.demonstrate(min(moves, left), learner.rng, self._stops)[:left]
+        shown = None
+        if self._teacher:
+            shown = self._teacher.demonstrate(min(moves, left), learner.rng, self._stops)[:left]
         rollout, returns = self._as_rollout(shown)
         known = rollout.seats[:-1] >= 0
         learner.steps = learner.steps_played = learner.steps + learner.team.total(int(known.sum()))

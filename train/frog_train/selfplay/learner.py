@@ -140,7 +140,7 @@ class Learner(ABC):
             snapshots_taken=self.pool.snapshots_taken,
             imitation_seconds=self.imitation_seconds,
         )
-        pool = PoolRecord(names=self.recipe.typed_names or {}, tallies=self.pool.tallies())
+        pool = PoolRecord(names=dict(self.recipe.typed_names or {}), tallies=self.pool.tallies())
         return SavedState(counters, dict(self.rng.bit_generator.state), arrays, pool)
 
     def _restore(self, saved: SavedState) -> None:

@@ -97,7 +97,7 @@ class StockMaskablePPO(Learner):
 
     def _minibatches(self, size: int) -> Iterator[MaskableRolloutBufferSamples]:
         """SB3's own, under `augment` if that is set."""
-        for samples in MaskableRolloutBuffer.get(self.model.rollout_buffer, size):  # type: ignore[arg-type]
+        for samples in MaskableRolloutBuffer.get(self.model.rollout_buffer, size):
             columns = {
                 "observations": samples.observations,
                 "masks": samples.action_masks,

@@ -43,7 +43,9 @@ class MuonAndAdam:
         self.matrices = [weights[name] for name in weights if name in hidden]
         self.others = [weights[name] for name in weights if name not in hidden]
         self.param_groups = [{"lr": 0.0}]
-        self.state = {weight: {"momentum_buffer": torch.zeros_like(weight)} for weight in self.matrices}
+        self.state: dict[Tensor, dict[str, Tensor]] = {
+            weight: {"momentum_buffer": torch.zeros_like(weight)} for weight in self.matrices
+        }
         for weight in self.others:
             self.state[weight] = {name: torch.zeros_like(weight) for name in ("exp_avg", "exp_avg_sq")}
             self.state[weight]["step"] = torch.zeros((), dtype=torch.float32, device=weight.device)
@@ -73,7 +75,7 @@ class MuonAndAdam:
             [self.state[weight][name] for weight in weights] for name in ("exp_avg", "exp_avg_sq", "step")
         )
         gradients = [weight.grad for weight in weights]
-        variant = {"fused": True, "amsgrad": False, "maximize": False}
+        variant: dict[str, Any] = {"fused": True, "amsgrad": False, "maximize": False}
         adam(weights, gradients, means, squares, [], steps, lr=learning_rate, **ADAM | variant)
 
 

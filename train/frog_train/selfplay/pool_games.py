@@ -25,11 +25,11 @@ class PoolGames(LearnerGames):
         self._margin = is_margin(settings.reward)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array]:
-        rewards, *endings = super().step(actions)
+        rewards, ended, truncated = super().step(actions)
         for row in np.flatnonzero(self.walkovers):
             forfeited = forfeit_rewards(self.game, self._batch.player[row], self._margin)
             self._pool.record(self.opponents.lineup.seating[[row]], np.array([forfeited]))
-        return rewards / largest_return(self.game, self._margin), *endings
+        return rewards / largest_return(self.game, self._margin), ended, truncated
 
     def _note_payoffs(self) -> None:
         super()._note_payoffs()
