@@ -57,7 +57,7 @@ def _divided(sets: Array, players: int, wanted: int) -> tuple[Array, list[Territ
     parts = np.zeros(len(sets), np.uint16)  # 0 for the trunk
     owners = np.repeat(np.arange(len(sets), dtype=np.int32), sets["size"])
     above = np.concatenate([np.full(players, NONE, np.int32), owners])[sets["parent"]]
-    grain = len(owners) // (players * wanted) + 1
+    grain = len(owners) // (players * wanted) + 1 if wanted > 1 else 0  # which leaves all in the trunk
     _find_branches(above, sets["size"].copy(), grain, np.zeros_like(parts), parts)
     count = int(parts.max(initial=0)) + 1
     keys = sets["seat"].astype(np.uint16) * np.uint16(count) + parts

@@ -45,18 +45,24 @@ def _improve(
     discount: float,
 ) -> None:
     """`values` gathers each sequence's counterfactual value from below, and is left at 0."""
+    for sequence in range(form.firsts[start], form.firsts[stop]):
+        values[sequence] += earned(form, plan, sequence)
     for index in range(stop - 1, start - 1, -1):
         first, end = form.firsts[index], form.firsts[index + 1]
+        if end - first == 1:  # a forced move has no regret
+            values[form.parents[index]] += values[first]
+            values[first] = 0.0
+            continue
         expected = 0.0
         for sequence in range(first, end):
-            values[sequence] += earned(form, plan, sequence)
             expected += policy[sequence] * values[sequence]
         values[form.parents[index]] += expected
         total = 0.0
         for sequence in range(first, end):
             regret, values[sequence] = regrets[sequence] + values[sequence] - expected, 0.0
-            policy[sequence] = max(regret, 0.0)
-            regrets[sequence] = policy[sequence] * discount + min(regret, 0.0) * NEGATIVE_DISCOUNT
-            total += policy[sequence]
+            positive = max(regret, 0.0)
+            regrets[sequence] = positive * discount + min(regret, 0.0) * NEGATIVE_DISCOUNT
+            policy[sequence] = positive
+            total += positive
         for sequence in range(first, end):
             policy[sequence] = policy[sequence] / total if total > 0 else 1 / (end - first)
