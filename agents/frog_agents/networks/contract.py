@@ -103,7 +103,9 @@ def _mixes_rows(network: Network, game: Game) -> str | None:
 
 
 def _outputs(network: Network, rows: Arrays, seed: int = 0) -> Arrays:
-    return TorchRunner(network).opinion(*rows, rng=np.random.default_rng(seed))
+    observations, masks, *memory = rows
+    rng = np.random.default_rng(seed)
+    return TorchRunner(network).opinion(observations, masks, next(iter(memory), None), rng=rng)
 
 
 def _agree(first: Arrays, second: Arrays, within: dict[str, float] = _ROUNDING) -> bool:

@@ -53,11 +53,12 @@ def to_onnx(network: Network, game: Game, seed: int = 0) -> tuple[bytes, float]:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or importing it would start to report home
     runtime = import_extra("onnxruntime", "onnx")
     import_extra("onnxscript", "onnx")
-    inputs: tuple[Array, ...] = positions(game, seed)
-    runner = TorchRunner(network)
+    (observations, masks), runner, memory = positions(game, seed), TorchRunner(network), None
     if network.memory_size:  # one that is not all zeros, as a turn leaves it
-        inputs += (runner.opinion(*inputs, np.zeros((POSITIONS, network.memory_size), np.float32)).memory,)
-    opinion = runner.opinion(*inputs)
+        zeros = np.zeros((POSITIONS, network.memory_size), np.float32)
+        memory = runner.opinion(observations, masks, zeros).memory
+    inputs = (observations, masks) if memory is None else (observations, masks, memory)
+    opinion = runner.opinion(observations, masks, memory)
     expected = opinion.probabilities, opinion.values, opinion.memory
     model = _convert(network, inputs)
     # The exporter notes each node's Python source, with this machine's paths.

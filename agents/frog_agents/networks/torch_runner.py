@@ -1,5 +1,7 @@
 """Runs a network in torch, on NumPy arrays."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -31,7 +33,7 @@ class TorchRunner:
         with playing(network, rng) as device:
             for first in range(0, len(masks), ROWS_AT_ONCE):
                 rows = slice(first, first + ROWS_AT_ONCE)
-                inputs = (
+                inputs: Any = (
                     None if each is None else torch.from_numpy(each[rows]).to(device)
                     for each in (observations, masks, memory, labels)
                 )
@@ -51,7 +53,8 @@ class TorchRunner:
                 ratings = network.ratings(observations, masks, labels)
             values = (probabilities * ratings).sum(1)
             return {"probabilities": probabilities, "values": values, "ratings": ratings}
-        logits, *others = network.masked(observations, masks, *([memory] if network.memory_size else []))
+        remembered = [memory] if memory is not None and network.memory_size else []
+        logits, *others = network.masked(observations, masks, *remembered)
         if not is_built_in(type(network)) and _rules_out_every_move(logits, masks):
             raise NotFiniteError.of(label(network), "logits")
         return dict(zip(("probabilities", "values", "memory"), (logits.softmax(1), *others), strict=False))

@@ -50,8 +50,11 @@ def new_board(game: Game, lookahead: bool) -> Array:
 
 def new_room(game: Game, boards: Array) -> Room:
     is_narrow = game.options.size**2 <= 16 and not numba_config.DISABLE_JIT  # NumPy would not wrap the sets
-    kinds = (_NARROW if is_narrow else _WIDE, 1), (dtype_of(TableFacts), 1)
-    kinds += ((dtype_of(ColourFacts), game.options.colours),)
+    kinds = [
+        (_NARROW if is_narrow else _WIDE, 1),
+        (dtype_of(TableFacts), 1),
+        (dtype_of(ColourFacts), game.options.colours),
+    ]
     records = (aligned_zeros(count * kind.itemsize // 4).view(kind) for kind, count in kinds)
     return Room(boards, new_structs(game.engine.Position), *records)
 
@@ -110,7 +113,7 @@ def _named_units(game: Game, lookahead: bool) -> tuple[dict[str, Any], dict[str,
 
 
 def _units(facts: type, special: Mapping[str, Any], shapes: int) -> dict[str, Any]:
-    dtype, named = dtype_of(facts), {}
+    dtype, named = dtype_of(facts), dict[str, Any]()
     names = dtype.names or ()
     for name in names:
         units = np.broadcast_to(special.get(name, (0, 1)), (*dtype[name].shape[:-1], 2))
