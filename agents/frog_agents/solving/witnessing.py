@@ -127,8 +127,4 @@ class Witnessing:
 
 def _watched(field: Callable[[str], Any]) -> Any:
     """Stands in for a position. It has no members of its own that could hide a field."""
-
-    class Watched:
-        __getattribute__ = __getitem__ = staticmethod(field)
-
-    return Watched()
+    return type("Watched", (), dict.fromkeys(("__getattribute__", "__getitem__"), staticmethod(field)))()
