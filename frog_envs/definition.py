@@ -74,7 +74,7 @@ def definition_of(game: Any) -> Definition:
 
 
 def _has_payoffs(game: Any, members: Mapping[str, Any]) -> bool:
-    if game.max_payoff is None and is_jitted(members.get("payoff")):
+    if game.max_payoff is None and "payoff" in members and is_jitted(members["payoff"]):
         if "score" not in members:
             raise MissingPartError(game.name, "a number max_payoff on its class", "its payoff needs")
         # It may be a helper of `score` that merely has this name.

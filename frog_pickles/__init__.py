@@ -65,8 +65,9 @@ def portable(cls: Class) -> Class:
             state = copy.deepcopy(ADDED[name]) | state
         for (owner, attribute), upgrade in UPGRADES.items():
             if owner == name and attribute in state:
-                return pkgutil.resolve_name(upgrade)(self, state)
-        return restore(self, state)
+                pkgutil.resolve_name(upgrade)(self, state)
+                return
+        restore(self, state)
 
     changed.__reduce_ex__, changed.__setstate__ = reduce_by_name, restore_any_layout
     return cls

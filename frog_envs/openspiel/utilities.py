@@ -3,7 +3,7 @@
 import contextlib
 import math
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from frog_envs.engine.limits import MAX_SEATS
@@ -38,7 +38,6 @@ def utility_of(game: Game) -> Utility:
     return next((kind for kind in kinds if all(map(kind.fits, tried))), Utility("GENERAL_SUM"))
 
 
-@cache
 def player_counts(game_class: type[Game]) -> list[int]:
     """Those that the default rules allow."""
     counts = []

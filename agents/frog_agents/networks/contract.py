@@ -13,7 +13,7 @@ from frog_agents.core.random_agent import RandomAgent
 from frog_agents.inference.afterstates import afterstates
 from frog_agents.networks.afterstate_network import AfterstateNetwork
 from frog_agents.networks.isolation import isolated
-from frog_agents.networks.network import Network, is_built_in, label
+from frog_agents.networks.network import MoveRater, Network, is_built_in, label
 from frog_agents.networks.torch_runner import TorchRunner
 from frog_envs import Batch, FrogError, Game
 from frog_envs.engine.structs import Array
@@ -23,6 +23,7 @@ POSITIONS = 1000
 TRIAL_ROWS = 7
 _GAMES = 10  # so that the positions run through whole games
 _ROUNDING = {"rtol": 1e-3, "atol": 1e-4}
+_FINE_ROUNDING = {"rtol": 1e-5, "atol": 1e-6}  # the same shapes take the same kernels
 _COARSE_ROUNDING = {"rtol": 0.05, "atol": 0.05}  # another number of rows may take another 16-bit kernel
 
 Arrays = tuple[Array, ...]
@@ -92,7 +93,9 @@ def _mixes_rows(network: Network, game: Game) -> str | None:
     among_copies = _outputs(network, tuple(each[[3] * TRIAL_ROWS] for each in rows))
     is_noisy = not _agree(together, _outputs(network, rows, seed=1))
     own = tuple(each[3:4] for each in together)
-    if _agree(own, tuple(each[3:4] for each in among_copies)) and (
+    # A rater has a row for each legal move, so its shapes follow the other positions.
+    rounding = _ROUNDING if isinstance(network, MoveRater) else _FINE_ROUNDING
+    if _agree(own, tuple(each[3:4] for each in among_copies), rounding) and (
         is_noisy or _agree(own, alone, _COARSE_ROUNDING)
     ):
         return None

@@ -61,6 +61,7 @@ class Drifting(Plain):
     ],
 )
 def test_an_unsound_live_network_is_refused_and_left_as_it_was(network, cause):
+    torch.manual_seed(0)
     network = network(RACE)
     before = weights_of(network)
     with pytest.raises(FrogError, match=cause):
