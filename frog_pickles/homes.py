@@ -53,7 +53,7 @@ HOMES = {
     "frog_train.measure.standings": "Pairing Rating Standings",
     "frog_train.runs.recipe": "Recipe",
     "frog_train.runs.settings": "TrainSettings",
-    "frog_train.selfplay.training": "Run",
+    "frog_train.selfplay.outcome": "Run",
     # Objects that are thrown away or taken apart once loaded come as plain bags of attributes.
     "argparse": "Tables=Namespace CompiledMlp=Namespace CompiledFrogNetwork=Namespace "
     "CompiledRaceNetwork=Namespace",

@@ -21,7 +21,7 @@ FROG, RACE = frog_envs.load("flip_over_frog"), frog_envs.load("mosquito_race")
 @pytest.fixture(autouse=True)
 def unmeasured(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("frog_train.selfplay.training.with_results", lambda run: run)
+    monkeypatch.setattr("frog_train.selfplay.calls.with_results", lambda run: run)
 
 
 def test_it_learns_by_sarsa_and_is_an_agent_like_any_other():

@@ -7,8 +7,8 @@ import frog_agents
 import frog_envs
 from frog_envs import FrogError
 from frog_train.runs.request import requested_recipe
-from frog_train.selfplay.augmentation import Augmenter
-from frog_train.selfplay.memory import replay
+from frog_train.selfplay.fitting.augmentation import Augmenter
+from frog_train.selfplay.fitting.memory import replay
 from frog_train.selfplay.ppo import PPO
 from frog_train.selfplay.training import train
 from training_support import briefly, small_recipe, weights

@@ -14,8 +14,8 @@ from frog_train import evaluate
 from frog_train.runs.metrics import read_metrics
 from frog_train.runs.recipe import read_recipe, recipe_from
 from frog_train.runs.run_folder import read_results
-from frog_train.selfplay.first_network import untrained_network
 from frog_train.selfplay.ppo import PPO
+from frog_train.selfplay.starting.first_network import untrained_network
 from frog_train.selfplay.training import resume, train
 from training_support import contents, recipe_file, small_recipe, weights
 

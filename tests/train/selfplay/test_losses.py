@@ -9,8 +9,8 @@ import torch
 
 from frog_agents.networks.network import MASKED
 from frog_train.runs.settings import TrainSettings
-from frog_train.selfplay.fitting import Minibatch
-from frog_train.selfplay.optimisers import MuonAndAdam
+from frog_train.selfplay.fitting.fitter import Minibatch
+from frog_train.selfplay.fitting.optimisers import MuonAndAdam
 from frog_train.selfplay.ppo import PPO
 from frog_train.selfplay.sarsa import Sarsa
 from training_support import small_recipe

@@ -7,7 +7,7 @@ import frog_envs
 import frog_train
 from frog_envs import FrogError
 from frog_train.runs.request import requested_recipe
-from frog_train.selfplay.memory import replay
+from frog_train.selfplay.fitting.memory import replay
 from frog_train.selfplay.ppo import PPO
 from network_support import Gru, Plain
 from recall_game import Recall

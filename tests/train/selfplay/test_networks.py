@@ -17,8 +17,8 @@ import frog_train
 from frog_agents.networks import building, checkpoint
 from frog_envs import FrogError
 from frog_train.runs import run_folder
-from frog_train.selfplay.first_network import untrained_network
 from frog_train.selfplay.maskable_ppo import StockMaskablePPO
+from frog_train.selfplay.starting.first_network import untrained_network
 from network_support import Plain, Zoo, giving
 from training_support import briefly, weights
 

@@ -4,10 +4,10 @@ import pytest
 import frog_train
 from frog_envs import FrogError
 from frog_train.runs import run_folder
-from frog_train.selfplay.first_network import untrained_network
 from frog_train.selfplay.maskable_ppo import StockMaskablePPO
-from frog_train.selfplay.pool import Pool
+from frog_train.selfplay.playing.pool import Pool
 from frog_train.selfplay.ppo import PPO
+from frog_train.selfplay.starting.first_network import untrained_network
 from training_support import briefly, recipe_file, small_recipe
 
 

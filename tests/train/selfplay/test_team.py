@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from frog_train.selfplay.joining import _connected
+from frog_train.selfplay.processes.joining import _connected
 from training_support import small_recipe
 
 

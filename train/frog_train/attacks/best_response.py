@@ -26,8 +26,10 @@ from frog_train.measure.matches import MAX_GAMES, whole_deals
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.request import as_path, requested_game, requested_recipe
 from frog_train.selfplay.calls import OnMetrics, honouring_signal, passing_metrics
-from frog_train.selfplay.first_network import settings_for, trained_network
-from frog_train.selfplay.training import OnStatus, Run, train, using_threads
+from frog_train.selfplay.outcome import Run, using_threads
+from frog_train.selfplay.stages import OnStatus
+from frog_train.selfplay.starting.first_network import settings_for, trained_network
+from frog_train.selfplay.training import train
 from frog_train.system.user_text import read_toml
 
 DEFAULT_GAMES = 4800

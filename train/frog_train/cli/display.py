@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from frog_envs import Game
     from frog_train.measure.figures import Evaluation
     from frog_train.selfplay.loop import Status
-    from frog_train.selfplay.training import Run
+    from frog_train.selfplay.outcome import Run
 
 SECONDS_BETWEEN_LINES = 15
 SIGNALLED = 128  # plus the signal's number, as shells report it

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     if recipe.train.network == OWN:
         warm_up_on_two_cores(recipe.game, here=warm_up_training, in_worker=warm_up_network)
     with progress_bar("loading torch"):
-        from frog_train.selfplay import training
+        from frog_train.selfplay import outcome, training
 
     with training_bar(recipe.game, recipe.train.baseline) as on_status:
         if args.resume:
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
             done = training.resume(args.resume, args.steps, args.minutes, on_status, hardware=hardware)
         else:
             done = training.train(recipe, args.out, on_status)
-    done = training.with_results(done)
+    done = outcome.with_results(done)
     if args.json:
         totals = {
             "steps": done.steps,
@@ -64,9 +64,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _follow() -> int:
     """The first process reads the arguments, and says all that there is to say."""
-    from frog_train.selfplay import joining, training
+    from frog_train.selfplay.processes.joining import torchrun_team
+    from frog_train.selfplay.stages import follow
 
-    training.follow(joining.torchrun_team())
+    follow(torchrun_team())
     return 0
 
 

@@ -1,6 +1,12 @@
 """Training by self-play. `loop.py` runs one of three algorithms: `ppo.py`, `sarsa.py` or `maskable_ppo.py`.
 
-Each is a `Learner`, which holds the network. `actor.py` plays the games, with `pool.py` for opponents, and
-`fitting.py` takes the gradient steps. `imitation.py` is a stage that may come before any of them.
-`training.py` starts and resumes a run, and `calls.py` offers that to users.
+Each is a `Learner`, which holds the network and draws on the four folders:
+
+    starting/       the first network, and imitation
+    playing/        the games, and the pool of opponents
+    fitting/        the gradient steps
+    processes/      one run in several processes
+
+A call goes from `calls.py`, which users see, through `training.py`, which makes or opens the run's folder, to
+`stages.py`, which starts the loop. `outcome.py` has what comes back.
 """

@@ -11,9 +11,10 @@ from frog_train.runs import run_folder
 from frog_train.runs.request import as_path, requested_recipe
 from frog_train.runs.settings import OBJECT
 from frog_train.selfplay import training
-from frog_train.selfplay.joining import torchrun_team
 from frog_train.selfplay.loop import Status
-from frog_train.selfplay.training import Run
+from frog_train.selfplay.outcome import Run, with_results
+from frog_train.selfplay.processes.joining import torchrun_team
+from frog_train.selfplay.stages import OnStatus, follow
 from frog_train.system.launcher import is_torchrun_follower
 
 OnMetrics = Callable[[dict[str, float]], object]
@@ -47,10 +48,10 @@ def train(
         The finished run.
     """
     if is_torchrun_follower():
-        return honouring_signal(training.follow(torchrun_team()))
+        return honouring_signal(follow(torchrun_team()))
     recipe = requested_recipe(game, config, rules, settings)
     run = training.train(recipe, None if out is None else as_path("out", out), passing_metrics(on_metrics))
-    return training.with_results(honouring_signal(run))
+    return with_results(honouring_signal(run))
 
 
 def resume(
@@ -88,7 +89,7 @@ def resume(
         The finished run.
     """
     if is_torchrun_follower():
-        return honouring_signal(training.follow(torchrun_team()))
+        return honouring_signal(follow(torchrun_team()))
     path = as_path("folder", folder)
     stored = run_folder.read_settings(path).train
     if opponents and len(opponents) != len(stored.opponents):
@@ -114,10 +115,10 @@ def resume(
     asked = {"device": device, "threads": threads, "processes": processes}
     hardware = {name: each for name, each in asked.items() if each is not None}
     run = training.resume(path, steps, minutes, passing_metrics(on_metrics), objects, hardware)
-    return training.with_results(honouring_signal(run))
+    return with_results(honouring_signal(run))
 
 
-def passing_metrics(on_metrics: OnMetrics | None) -> training.OnStatus:
+def passing_metrics(on_metrics: OnMetrics | None) -> OnStatus:
     if not (on_metrics is None or callable(on_metrics)):
         raise FrogError("on_metrics must be a function of one line of metrics")
 

@@ -20,14 +20,14 @@ from frog_envs.engine.structs import Array
 from frog_train.measure.exact import ExploitabilityTracker
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import Counters, PoolRecord, SavedState
-from frog_train.selfplay.actor import Actor
-from frog_train.selfplay.first_network import load_start, untrained_network
-from frog_train.selfplay.fitting import Fitter
-from frog_train.selfplay.optimisers import BuiltInOptimiser, Optimiser
-from frog_train.selfplay.pool import Pool
-from frog_train.selfplay.rehearsal import rehearse
-from frog_train.selfplay.team import ALONE, Team
-from frog_train.selfplay.users_optimiser import UsersOptimiser
+from frog_train.selfplay.fitting.fitter import Fitter
+from frog_train.selfplay.fitting.optimisers import BuiltInOptimiser, Optimiser
+from frog_train.selfplay.fitting.users_optimiser import UsersOptimiser
+from frog_train.selfplay.playing.actor import Actor
+from frog_train.selfplay.playing.pool import Pool
+from frog_train.selfplay.processes.team import ALONE, Team
+from frog_train.selfplay.starting.first_network import load_start, untrained_network
+from frog_train.selfplay.starting.rehearsal import rehearse
 
 WILD_VALUE = 100  # returns lie within 1, so weights that give this are ruined, finite or not
 WILD_WEIGHT = 1e4  # a network whose output is squashed shows its ruin only here

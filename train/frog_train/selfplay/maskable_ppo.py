@@ -17,11 +17,11 @@ from frog_agents.networks.isolation import seeded_numpy
 from frog_agents.networks.network import MASKED, MoveRater, Network
 from frog_agents.networks.sb3_policy import NetworkPolicy
 from frog_envs import Batch, FrogError
-from frog_train.selfplay.actor import require_room
-from frog_train.selfplay.fitting import Minibatch, means
+from frog_train.selfplay.fitting.fitter import Minibatch, means
+from frog_train.selfplay.fitting.optimisers import BuiltInOptimiser, Optimiser
 from frog_train.selfplay.learner import Learner
-from frog_train.selfplay.optimisers import BuiltInOptimiser, Optimiser
-from frog_train.selfplay.pool_games import PoolGames
+from frog_train.selfplay.playing.actor import require_room
+from frog_train.selfplay.playing.pool_games import PoolGames
 
 
 class StockMaskablePPO(Learner):

@@ -7,10 +7,10 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from frog_envs.engine.structs import Array
-from frog_train.selfplay.actor import Rollout
-from frog_train.selfplay.fitting import Figures, Minibatch
+from frog_train.selfplay.fitting.fitter import Figures, Minibatch
+from frog_train.selfplay.fitting.memory import replay
 from frog_train.selfplay.learner import Learner
-from frog_train.selfplay.memory import replay
+from frog_train.selfplay.playing.actor import Rollout
 
 LEAST_PROBABILITY = 1e-30
 

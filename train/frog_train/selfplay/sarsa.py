@@ -13,10 +13,10 @@ from torch.nn.functional import mse_loss
 from frog_agents.networks.network import MoveRater, Network
 from frog_envs import FrogError
 from frog_envs.engine.structs import Array
-from frog_train.selfplay.actor import Rollout
-from frog_train.selfplay.fitting import Figures, Minibatch
+from frog_train.selfplay.fitting.fitter import Figures, Minibatch
 from frog_train.selfplay.learner import Learner
-from frog_train.selfplay.rehearsal import draws_at_random
+from frog_train.selfplay.playing.actor import Rollout
+from frog_train.selfplay.starting.rehearsal import draws_at_random
 
 
 class Sarsa(Learner):

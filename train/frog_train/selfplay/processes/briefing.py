@@ -9,7 +9,7 @@ from frog_envs import FrogError
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import SavedState
 from frog_train.selfplay.learner import Learner
-from frog_train.selfplay.team import Team
+from frog_train.selfplay.processes.team import Team
 from frog_train.system.stored import release
 from frog_train.workers.parcels import code_for, pack, unpacked
 from frog_train.workers.users_code import open_task, pack_task

@@ -18,7 +18,7 @@ from frog_envs import FrogError
 from frog_envs.engine.memory import require_memory
 from frog_envs.errors import shown
 from frog_train.runs.settings import TrainSettings
-from frog_train.selfplay.team import ALONE, LEADER, LostProcessError, Team
+from frog_train.selfplay.processes.team import ALONE, LEADER, LostProcessError, Team
 from frog_train.system.launcher import is_torchrun_follower, torchrun_size
 from frog_train.workers.pool import Workers, open_workers, spread
 

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 from frog_agents.networks.network import Network
 from frog_envs.engine.structs import Array
 from frog_train.runs.recipe import Recipe
-from frog_train.selfplay.actor import Rollout
-from frog_train.selfplay.augmentation import Augmenter
-from frog_train.selfplay.extra_loss import extra_terms
-from frog_train.selfplay.optimisers import Optimiser
-from frog_train.selfplay.team import Team
+from frog_train.selfplay.fitting.augmentation import Augmenter
+from frog_train.selfplay.fitting.extra_loss import extra_terms
+from frog_train.selfplay.fitting.optimisers import Optimiser
+from frog_train.selfplay.playing.actor import Rollout
+from frog_train.selfplay.processes.team import Team
 
 Figures = dict[str, Tensor]
 

@@ -11,7 +11,7 @@ from frog_envs import Batch, Game
 from frog_envs.engine.structs import Array
 from frog_envs.rewards import forfeit_rewards, is_margin, largest_return
 from frog_train.runs.settings import TrainSettings
-from frog_train.selfplay.pool import Pool
+from frog_train.selfplay.playing.pool import Pool
 
 _GRAIN = 2**30  # a game's own generator gives whole numbers
 

@@ -12,12 +12,12 @@ from torch.nn.functional import cross_entropy
 from frog_envs import Decisions
 from frog_envs.engine.structs import Array
 from frog_envs.rewards import is_margin, largest_return
-from frog_train.selfplay.actor import Rollout
-from frog_train.selfplay.fitting import Figures, Minibatch
+from frog_train.selfplay.fitting.fitter import Figures, Minibatch
+from frog_train.selfplay.fitting.memory import replay
 from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.loop import Loop, Status
-from frog_train.selfplay.memory import replay
-from frog_train.selfplay.teachers import Teacher
+from frog_train.selfplay.playing.actor import Rollout
+from frog_train.selfplay.starting.teachers import Teacher
 
 FEWEST_UPDATES = 20  # so that the learning rate falls in small steps
 FEWEST_GRADIENT_STEPS = 500  # a short imitation gets smaller minibatches, down to the size below

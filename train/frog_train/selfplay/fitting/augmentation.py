@@ -13,7 +13,7 @@ from frog_agents.networks.network import Network
 from frog_agents.networks.torch_runner import TorchRunner
 from frog_envs import FrogError
 from frog_envs.engine.structs import Array
-from frog_train.selfplay.actor import Rollout
+from frog_train.selfplay.playing.actor import Rollout
 
 _BY_ACTION = ("masks", "probabilities")
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from frog_agents.networks.network import Network
-from frog_train.selfplay.actor import Rollout
+from frog_train.selfplay.playing.actor import Rollout
 
 
 def replay(network: Network, rollout: Rollout, rows: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,0 +1,1 @@
+"""What comes before self-play: the first network, its rehearsal, and imitation."""
