@@ -41,7 +41,9 @@ AFTERSTATE_DEFAULTS: dict[str, Any] = {
     "games": 256,
     "batch_size": 1024,
     "epochs": 4,
-    "gae_lambda": 0.7,
+    "gae_lambda": 0.4,
+    "entropy": 0.03,
+    "final_entropy": 0.002,
 }
 
 
