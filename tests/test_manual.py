@@ -46,6 +46,12 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     exec("\n".join(examples), {})
 
 
+def test_the_self_play_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("frog_train.selfplay.calls.with_results", lambda run: run)
+    exec(re.sub(r"steps=[0-9_]+", "steps=2400", "\n".join(blocks("docs/self_play.md", "python"))), {})
+
+
 def test_the_tutorial_runs_from_top_to_bottom(frog, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)

@@ -78,9 +78,10 @@ def _users_class(name: str) -> type[Network]:
     return require_network_class(found)
 
 
-def reads_afterstates(name: str) -> bool:
+def reads_afterstates(name: str, network_class: type | None = None) -> bool:
+    """Give the class if it is at hand, as several may share a name."""
     try:
-        return issubclass(_users_class(name), AfterstateNetwork)
+        return issubclass(network_class or _users_class(name), AfterstateNetwork)
     except FrogError:  # the run reports it as it starts
         return False
 

@@ -1,4 +1,5 @@
 import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from frog_envs import FrogError
 from frog_train.runs.recipe import recipe_from
 from frog_train.runs.request import requested_recipe
 from frog_train.selfplay.sarsa import Sarsa
-from network_support import ObservingRater, Rater
+from network_support import Gru, ObservingRater, Rater
 from training_support import briefly, weights
 
 FROG, RACE = frog_envs.load("flip_over_frog"), frog_envs.load("mosquito_race")
@@ -48,6 +49,25 @@ def test_playing_waits_for_the_update_of_a_network_with_dropout():
             Sarsa(requested_recipe(FROG, None, None, briefly(network=network, threads=2))).overlaps
             == overlaps
         )
+
+
+def test_an_extra_loss_may_ask_a_teacher_though_there_are_two_threads():
+    teacher = frog_agents.load(Rater(FROG), FROG)
+
+    def distil(network, minibatch):
+        assert threading.current_thread() is threading.main_thread()  # or the next line would hang
+        taught = teacher.move_values(minibatch.observations.numpy(), minibatch.masks.numpy())
+        wanted = torch.as_tensor(taught).gather(1, minibatch.actions[:, None])[:, 0]
+        return {"gap": (minibatch.ratings - wanted).square().mean()}
+
+    run = frog_train.train(FROG, **briefly(network=Rater, threads=2, steps=300, extra_loss=distil))
+    assert run.metrics[-1]["gap"] > 0
+
+
+def test_the_class_that_is_given_chooses_the_algorithm_though_another_has_its_name():
+    classes = [type("Twin", (base,), {}) for base in (Rater, Gru)]
+    recipes = [requested_recipe(FROG, None, None, {"network": each}) for each in classes]
+    assert [each.train.algorithm for each in recipes] == ["sarsa", "ppo"]
 
 
 def test_a_run_with_a_pool_and_two_threads_repeats():

@@ -39,6 +39,12 @@ def test_in_a_list_every_member_counts_alike():
     assert pool_of(opponents={"greedy": 1}, snapshots=2).shares(3) == pytest.approx([0.5, 0.25, 0.25])
 
 
+def test_an_opponent_with_a_snapshots_name_has_a_tally_of_its_own():
+    pool = pool_of(opponents=["snapshot0"], snapshots=1)
+    pool.record(np.array([[-1, 0], [1, -1]]), np.array([[-1, 1]] * 2))
+    assert pool.figures() == {"win_rate/./snapshot0": 0, "win_rate/snapshot0": 1}
+
+
 def test_hard_sampling_weighs_a_member_by_the_square_of_its_wins():
     pool = pool_of(opponents={"greedy": 1, "random": 2, "expert": 1}, pool_sampling="hard")
     pool.record(np.array([[-1, 0]] * 8 + [[1, -1]] * 8 + [[-1, -1]]), np.array([[-1, 1]] * 17))

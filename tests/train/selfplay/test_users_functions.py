@@ -83,6 +83,7 @@ def test_functions_are_given_again_to_resume_unless_they_were_named():
         ({"extra_loss": lambda network, batch: batch.obs}, "a minibatch has .*observations"),
         ({"extra_loss": "my_loss"}, "python:MODULE:NAME"),
         ({"extra_loss": "python:math:pi"}, "has no function pi"),
+        ({"optimizer": torch.optim.SGD([torch.ones(1, requires_grad=True)])}, "in Python a function"),
         ({"optimizer": lambda parameters: None}, "must give a torch.optim.Optimizer"),
         (
             {"optimizer": lambda _: torch.optim.SGD([torch.ones(1, requires_grad=True)])},
@@ -94,6 +95,16 @@ def test_functions_are_given_again_to_resume_unless_they_were_named():
 def test_a_faulty_function_is_named(settings, cause):
     with pytest.raises(FrogError, match=cause):
         train(**settings)
+
+
+def test_a_function_that_fails_at_once_leaves_the_folder_free_but_a_later_failure_keeps_the_run():
+    for faulty in ({"extra_loss": lambda network, batch: None}, {"optimizer": torch.optim.SparseAdam}):
+        with pytest.raises(FrogError, match=r"must give a dict|dense gradients"):
+            train(out="run", **faulty)
+    lines = []
+    with pytest.raises(FrogError, match="must give a dict"):
+        train(out="run", on_metrics=lines.append, extra_loss=lambda network, batch: None if lines else {})
+    assert frog_train.resume("run", steps=100, extra_loss=pull_values_up).steps >= 100
 
 
 def test_a_learning_rate_beside_an_optimizer_gets_a_warning():

@@ -74,12 +74,12 @@ def defaults_for(game: Game, settings: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def with_algorithm(settings: Mapping[str, Any]) -> dict[str, Any]:
+def with_algorithm(settings: Mapping[str, Any], objects: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """A user's AfterstateNetwork implies `sarsa`. It is imported, so give no stored settings."""
     network = plain_word(settings.get("network"))
     if "algorithm" not in settings and isinstance(network, str) and re.fullmatch(USERS_NETWORK, network):
         from frog_agents.networks.building import reads_afterstates  # loads torch
 
-        if reads_afterstates(network):
+        if reads_afterstates(network, (objects or {}).get(network)):
             return {**settings, "algorithm": "sarsa"}
     return dict(settings)

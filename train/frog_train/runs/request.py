@@ -35,7 +35,7 @@ def requested_recipe(
     named, objects = _with_names({**_implied_by_start(chosen, asked), **(implied or {}), **given})
     with prefixed(f"with {file}: " if file else ""):
         wanted = with_budget({**(defaults or {}), **tables.get("train", {})}, named)
-        recipe = recipe_for(chosen, with_algorithm(wanted))
+        recipe = recipe_for(chosen, with_algorithm(wanted, objects))
     # A run's own settings list everything, and nobody chose them.
     written = tables.get("train", {}) if file and file.name != SETTINGS else {}
     warn_of_ignored([recipe], [*written, *given])

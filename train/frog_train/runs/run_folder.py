@@ -15,7 +15,7 @@ from frog_envs import FrogError
 from frog_envs.engine.structs import Array
 from frog_envs.files import write_atomically
 from frog_envs.validation import Real, Settings, Whole, validated
-from frog_train.runs import old_formats
+from frog_train.runs import metrics, old_formats
 from frog_train.runs.recipe import Recipe, read_recipe
 from frog_train.system.stored import Rate, Reward, Stored, WithReturns
 
@@ -123,3 +123,11 @@ def read_results(folder: Path) -> dict[str, Result]:
 
 def policy_digest(folder: Path) -> str:
     return hashlib.sha256((folder / checkpoint.FILE_NAME).read_bytes()).hexdigest()
+
+
+def clear_if_untrained(folder: Path) -> None:
+    """Empty the folder of a run that failed in its first update, so that the next attempt can have it."""
+    saved = read_state(folder)
+    if not (metrics.read_metrics(folder) or (saved and saved.counters.steps)):
+        for name in (metrics.FILE_NAME, checkpoint.FILE_NAME, STATE, SETTINGS):
+            (folder / name).unlink(missing_ok=True)

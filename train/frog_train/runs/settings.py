@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 
 import tomli_w
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     PlainSerializer,
@@ -43,13 +42,13 @@ def plain_word(value: Any) -> Any:
     return word.lower().replace("-", "_") + colon + rest
 
 
-def _names_a_function(name: str) -> str:
-    if not re.fullmatch(rf"python:[\w.]+:[\w.]+|{OBJECT}.+", name):
+def _names_a_function(name: Any) -> str:
+    if not (isinstance(name, str) and re.fullmatch(rf"python:[\w.]+:[\w.]+|{OBJECT}.+", name)):
         raise ValueError("should be python:MODULE:NAME, or in Python a function")
     return name
 
 
-Function = Annotated[str, AfterValidator(_names_a_function)]
+Function = Annotated[str, BeforeValidator(_names_a_function)]
 
 
 def _pool(given: Any) -> tuple[str, ...] | dict[str, float]:

@@ -24,9 +24,14 @@ class Sarsa(Learner):
 
     @cached_property
     def overlaps(self) -> bool:  # type: ignore[override]
-        """MPS crashes under two threads. A team's calls must come in one order, and so must random draws."""
+        """MPS crashes under two threads. A team's calls must come in one order, and so must random draws.
+
+        An `extra_loss` may draw too, or ask an agent, which would wait for ever for the loop's `isolated`.
+        """
         has_spare_thread = self.settings.threads > 1 and self.device.type != "mps" and self.team.size == 1
-        return has_spare_thread and not draws_at_random(self.network, self.device)
+        if not has_spare_thread or self.settings.extra_loss:
+            return False
+        return not draws_at_random(self.network, self.device)
 
     def require_fit(self, network: Network) -> None:
         if not isinstance(network, MoveRater):

@@ -11,6 +11,7 @@ from frog_train.runs import run_folder
 from frog_train.runs.moving import with_agents_found, with_full_paths
 from frog_train.runs.recipe import Recipe, recipe_from, with_budget
 from frog_train.selfplay.outcome import Run  # released pickles look for it here
+from frog_train.selfplay.processes.team import LostProcessError
 from frog_train.selfplay.stages import OnStatus, lead, leading, teacher_of
 from frog_train.system.files import is_vacant, new_folder, sole_use
 
@@ -27,7 +28,14 @@ def train(recipe: Recipe, out: Path | None = None, on_status: OnStatus = lambda 
         folder.mkdir(parents=True, exist_ok=True)
         with sole_use(folder):
             _require_vacant(folder)
-            return lead(learner, teacher, folder, 0.0, on_status)
+            try:
+                return lead(learner, teacher, folder, 0.0, on_status)
+            except FrogError as error:
+                # Only an update tries the user's functions, so a mistake in them shows this late.
+                has_functions = recipe.train.extra_loss or recipe.train.optimizer
+                if has_functions and not isinstance(error, LostProcessError):
+                    run_folder.clear_if_untrained(folder)
+                raise
 
 
 def resume(

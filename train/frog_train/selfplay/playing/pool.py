@@ -29,8 +29,9 @@ class Pool:
         self._recipe, settings = recipe, recipe.train
         self.snapshots = [copy.deepcopy(network) for _ in range(settings.snapshots)]
         self.snapshots_taken, self._fixed = 0, len(settings.opponents)
-        self.names = [*map(recipe.typed_name, settings.opponents)]
-        self.names += [f"snapshot{index}" for index in range(settings.snapshots)]
+        own = [f"snapshot{index}" for index in range(settings.snapshots)]
+        typed = map(recipe.typed_name, settings.opponents)
+        self.names = [f"./{name}" if name in own else name for name in typed] + own
         self._tally_of = np.array([self.names.index(name) for name in self.names], np.int64)
         self._tallies = np.zeros((len(self.names), 4))
         weights = settings.opponents if isinstance(settings.opponents, dict) else {}
