@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from frog_train.measure.solving import solve
     from frog_train.measure.standings import Standings
     from frog_train.measure.tournament import tournament
+    from frog_train.selfplay.advantages import seat_advantages
     from frog_train.selfplay.calls import resume, train
     from frog_train.selfplay.outcome import Run
-    from frog_train.selfplay.playing.advantages import seat_advantages
 
 __all__ = [
     "Attack",
@@ -49,7 +49,7 @@ _HOMES = {
     "exploit": "frog_train.attacks.best_response",
     "make_sb3_vec_env": "frog_agents.gym.sb3",
     "resume": "frog_train.selfplay.calls",
-    "seat_advantages": "frog_train.selfplay.playing.advantages",
+    "seat_advantages": "frog_train.selfplay.advantages",
     "solve": "frog_train.measure.solving",
     "tournament": "frog_train.measure.tournament",
     "train": "frog_train.selfplay.calls",

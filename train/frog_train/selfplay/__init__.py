@@ -1,6 +1,6 @@
 """Training by self-play. `loop.py` runs one of three algorithms: `ppo.py`, `sarsa.py` or `maskable_ppo.py`.
 
-Each is a `Learner`, which holds the network and draws on the four folders:
+Each is a `Learner`, which holds the network, takes its targets from `advantages.py`, and draws on:
 
     starting/       the first network, and imitation
     playing/        the games, and the pool of opponents

@@ -1,1 +1,1 @@
-"""Plays the games: the actor and its rollouts, the pool of opponents, and the moves' advantages."""
+"""Plays the games: the actor and its rollouts, and the pool of opponents."""

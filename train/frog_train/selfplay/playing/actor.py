@@ -19,7 +19,7 @@ from frog_envs.engine.structs import Array
 from frog_envs.engine.threads import limited_to
 from frog_envs.rewards import forfeit_rewards, is_margin, largest_return
 from frog_train.runs.settings import TrainSettings
-from frog_train.selfplay.playing.advantages import seat_advantages
+from frog_train.selfplay.advantages import seat_advantages
 from frog_train.selfplay.playing.pool import Pool
 
 
