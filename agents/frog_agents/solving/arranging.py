@@ -27,8 +27,9 @@ def arranged(
     blocks: list[tuple[Array, Array]],
 ) -> Tree:
     """The tree from the written part of each table. It empties `blocks` as it goes, to save memory."""
-    players, endings = game.players, sum(len(block) for block, _ in blocks)
-    branches = min(endings // WORK_PER_THREAD + 1, _MOST_BRANCHES)
+    # The order must follow from the rules alone, so that a policy fits the tree of any reward. The endings in
+    # `blocks` do not, as those worth nothing are left out. About half of all histories are endings.
+    players, branches = game.players, min(int(tally.histories) // 2 // WORK_PER_THREAD + 1, _MOST_BRANCHES)
     order, territories = _divided(information_sets, players, branches)
     sets = steps.take(information_sets, order)
     firsts = np.concatenate([[players], sets["size"]]).cumsum().astype(np.uint32)

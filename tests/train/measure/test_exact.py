@@ -7,6 +7,7 @@ import torch
 import frog_agents
 import frog_train
 from frog_agents import AgentError
+from frog_agents.solving import arranging
 from frog_envs import FrogError
 from frog_train.measure.exact import exact_exploitability
 from gym_support import legal_actions
@@ -48,6 +49,14 @@ def test_random_on_the_tiny_rules_where_secrets_are_worth_knowing():
     assert (result.nash_conv, result.exploitability) == pytest.approx((9 / 16, 9 / 32))
     assert (result.win_rate, result.histories, result.samples) == (pytest.approx(41 / 64), 12_760, None)
     assert best_return([(game.new_state(), 1)], 0, lambda state: state.history) > fair[0] + 0.03
+
+
+@pytest.mark.parametrize("work", [50, 300])
+def test_the_win_rate_under_a_margin_is_the_same_when_threads_divide_the_tree(monkeypatch, work):
+    solution = frog_train.solve(tiny(), iterations=5)
+    whole = exact_exploitability(tiny(), solution).by_seat
+    monkeypatch.setattr(arranging, "WORK_PER_THREAD", work)
+    assert exact_exploitability(tiny(), solution, reward="margin").by_seat == pytest.approx(whole)
 
 
 def test_three_players():

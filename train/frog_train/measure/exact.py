@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from frog_agents.core.agent import AgentLike
+from frog_agents.luck.estimates import as_win_chance
 from frog_agents.naming.players import LoadedPlayer
 from frog_agents.solving.ledger import MARGIN, RETURN, SHARE_OF_WIN
 from frog_agents.solving.passes import appraised
@@ -72,7 +73,7 @@ def exact_exploitability(
     if margin or game.has_payoffs:  # the response that wins most often is then another
         by_seat = appraised(walk(game, SHARE_OF_WIN, on_progress), policy).best
     else:
-        by_seat = [(value * (players - 1) + 1) / players for value in found.best]
+        by_seat = as_win_chance(found.best, game).tolist()
     return ExactResult(
         agent=player.name,
         nash_conv=found.nash_conv,
