@@ -113,10 +113,12 @@ def require_parts(game: Game, agent: str, script: str | None = None) -> None:
 
 @lru_cache(maxsize=64)
 def kernels_for(game: Game, module: str, **modules: str) -> Any:
-    """A compiled module, loaded with a game's `belief` and `scripts` as globals.
+    """A compiled module, loaded with a game's `belief`, `scripts` and `has_secret_moves` as globals.
 
     Each further keyword names another such module, which becomes a global too.
     """
     agents = agents_of(game)
     others = {name: kernels_for(game, each) for name, each in modules.items()}
-    return game.engine.specialise(module, belief=agents.belief, scripts=agents.scripts, **others)
+    return game.engine.specialise(
+        module, belief=agents.belief, scripts=agents.scripts, has_secret_moves=game.has_secret_moves, **others
+    )

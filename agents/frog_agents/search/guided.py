@@ -1,7 +1,7 @@
 """The agent `search:N:AGENT`: a policy's likeliest moves, tried out in plausible worlds."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from frog_agents.belief import recalling
 from frog_agents.core.game_agents import kernels_for, require_parts
 from frog_agents.inference.compiled import Opinion, in_threads
 from frog_agents.networks.agent import Policy, PolicyAgent
-from frog_agents.search.tree import EMPTY, MAX_STEPS, Edge, Node, Questions, Roots, Tree
+from frog_agents.search.tree import EMPTY, MAX_STEPS, Edge, Node, Questions, Roots, Tree, key_factors
 from frog_envs import Game
 from frog_envs.engine.structs import Array, dtype_of, new_structs
 from frog_envs.engine.threads import limited_to
@@ -82,7 +82,7 @@ class SearchAgent(PolicyAgent):
             np.empty((at_once, 2 << room.bit_length()), np.int32),
             np.empty((at_once, room, world_classes), np.float32),
         )
-        setups, factors = game.engine.setups, _factors(game.observation_size)
+        setups, factors = game.engine.setups, key_factors(game.observation_size)
         for first in range(0, len(arrays[0]), at_once):
             searches, positions, seen, masks, *answers = (each[first : first + at_once] for each in arrays)
             roots, opinion = Roots(searches, positions, seen), Opinion(*answers)
@@ -95,8 +95,3 @@ class SearchAgent(PolicyAgent):
 
     def _correct(self, opinion: Opinion, asked: Questions, positions: Array) -> None:
         """A subclass that knows its rivals better may change what the network expects of them."""
-
-
-@lru_cache(maxsize=64)
-def _factors(size: int) -> Array:
-    return np.random.PCG64(0).random_raw(size) | np.uint64(1)

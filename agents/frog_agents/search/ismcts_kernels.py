@@ -2,6 +2,7 @@
 
 One tree serves all the deals that fit what the searcher knows. Its edges are moves and public outcomes,
 and each move keeps the return of the seat that made it, so any order of turns is handled alike.
+Where moves can be secret, a seat must not choose by the path, so its moves hang from a node for its view.
 """
 
 import math
@@ -11,6 +12,7 @@ import numpy as np
 
 from frog_agents.core.interface import Belief, Scripts
 from frog_agents.search.ismcts import Scratch
+from frog_agents.search.tree import EMPTY, key_of, slot_of
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import Generator, below, uniform
 from frog_envs.engine.interface import Rules
@@ -21,9 +23,11 @@ rules: Rules = globals()["rules"]
 kernels: Any = globals()["kernels"]
 belief: Belief = globals()["belief"]
 scripts: Scripts = globals()["scripts"]
+has_secret_moves: bool = globals()["has_secret_moves"]
 
 ROOT = 0
 NO_NODE = 0  # the root is nobody's child or sibling
+NO_STEP = -1
 Index = Annotated[int, np.int32]
 
 
@@ -58,6 +62,28 @@ def follow_outcome(tree: Array, parent: int, step: int) -> int:
     while child != NO_NODE and tree[child].step != step:
         child = int(tree[child].sibling)
     return child if child != NO_NODE else add_child(tree, parent, step, CHANCE)
+
+
+@compiled
+def follow_view(setup: Any, scratch: Scratch, parent: int, length: int) -> int:
+    """The node for what the seat to move observes after so many steps, whichever path led there."""
+    tree, position, views = scratch.tree, scratch.worlds[0], scratch.views
+    kernels.write_view(setup, position, position.player, views.observation, views.mask)
+    key = key_of(views.observation, length * setup.players + position.player, views.factors)
+    slot = slot_of(views, key)
+    if views.slots[slot] == EMPTY:
+        views.slots[slot] = add_child(tree, parent, NO_STEP, CHANCE)
+        views.nodes[views.slots[slot]].key = key
+    tree[views.slots[slot]].parent = parent  # the way back for this simulation
+    return int(views.slots[slot])
+
+
+@compiled
+def stay(setup: Any, scratch: Scratch, parent: int, length: int) -> int:
+    return parent
+
+
+node_to_choose_at = follow_view if has_secret_moves else stay
 
 
 @compiled_apart
@@ -105,7 +131,7 @@ def descend(setup: Any, root: Any, scratch: Scratch, node: int, workspace: Any) 
             outcome = kernels.outcome_at(setup, position, uniform(generator))
             rules.play_outcome(setup, position, outcome)
             length += 1
-            if belief.is_public(setup, outcome) and tree[ROOT].step + 2 < tree.size:
+            if not has_secret_moves and belief.is_public(setup, outcome) and tree[ROOT].step + 2 < tree.size:
                 node = follow_outcome(tree, node, setup.moves + outcome)
         require_sound(setup, position, length)
         if (
@@ -120,6 +146,7 @@ def descend(setup: Any, root: Any, scratch: Scratch, node: int, workspace: Any) 
             else -1
         )
         legal = moves[: require_moves(rules.legal_moves(setup, position, moves))]
+        node = node_to_choose_at(setup, scratch, node, length)
         node = select(scratch, node, position.player, legal, favoured, generator)
 
 
@@ -179,6 +206,8 @@ def search(
             scripts.expert(setup, root, notes, spare, moves, generator) if scripts.TRUST_IN_EXPERT else -1
         )
         tree[ROOT].step, tree[ROOT].first_child = 0, NO_NODE
+        for slot in range(scratch.views.slots.size):
+            scratch.views.slots[slot] = EMPTY
         first_state = generator.state
         for _ in range(simulations):
             node = select(scratch, ROOT, root.player, legal, favoured, generator)

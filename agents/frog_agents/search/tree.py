@@ -1,6 +1,7 @@
 """What a guided search remembers: a *node* for each observation met, with an *edge* for each legal action."""
 
 import math
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
@@ -57,6 +58,11 @@ class Questions(NamedTuple):
     rows: Array  # which search asks
     observations: Array
     masks: Array
+
+
+@lru_cache(maxsize=64)
+def key_factors(size: int) -> Array:
+    return np.random.PCG64(0).random_raw(size) | np.uint64(1)
 
 
 @compiled

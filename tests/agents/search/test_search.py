@@ -182,3 +182,10 @@ def test_a_search_whose_tree_fills_still_ends(monkeypatch):
     monkeypatch.setattr(guided, "MAX_NODES", 1)
     actions = frog_agents.load("search:1000:pretrained", game, 0).act_batch(batch.observations, batch.masks)
     assert batch.masks[[0, 1], actions].all()
+
+
+def test_ismcts_expects_no_answer_to_a_secret_move(goofspiel):
+    state = goofspiel.with_rules(cards=3).new_state()
+    state.play("prize 2")  # the equilibrium matches the prize; a rival who saw that bid would top it
+    agents = (frog_agents.load("ismcts:1000", state.game, seed) for seed in range(20))
+    assert {state.move_name(agent.act(state.observe(0))) for agent in agents} == {"bid 2"}
