@@ -7,6 +7,7 @@ import frog_envs
 from frog_agents.core.player import Player
 from frog_agents.search.guided import SearchAgent
 from frog_train import evaluate, exploit
+from frog_train.attacks.best_response import AttackPlan
 from frog_train.attacks.inferring import InferringPlayouts, InferringSearch
 from network_support import Gru, Plain
 from recall_game import Recall
@@ -48,6 +49,15 @@ def test_playouts_find_the_best_response_to_a_policy_that_reads_its_history(kuhn
 def test_exploit_tries_it_on_any_agent_with_probabilities(kuhn_poker, tmp_path):
     found = exploit(kuhn_poker, Honest(), steps=1, games=2, search_games=2, evaluations=0, out=tmp_path)
     assert [attack.name for attack in found.attacks] == ["learner", "inferring search"]
+
+
+def test_the_longer_the_games_the_fewer_are_played_out(kuhn_poker):
+    race = frog_envs.load("mosquito_race")
+    short, long = (
+        AttackPlan(game, victim, None, 2, None)._searches()[1]
+        for game, victim in ((kuhn_poker, Honest()), (race, Gru(race)))
+    )
+    assert short == 10_000 and long > 500_000  # steps of training for each game
 
 
 def test_where_positions_are_too_many_to_list_it_searches_in_dealt_ones(monkeypatch):

@@ -1,7 +1,7 @@
 """Attacks a frozen agent. The best attack's win rate is a lower bound on what can be won against it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -35,7 +35,7 @@ from frog_train.system.user_text import read_toml
 DEFAULT_GAMES = 4800
 SIMULATIONS = 200
 STEPS_PER_SEARCHED_GAME = 10_000  # so that the searches together take about as long as the learner did
-STEPS_PER_PLAYED_OUT_GAME = 100_000  # likewise
+STEPS_PER_SQUARED_MOVE = 1000  # likewise for playouts, in which each move of a game plays out the rest
 INFERRING = "inferring search"
 FEWEST_SEARCHED_GAMES = 24
 SHARE_FOR_CHOOSING = 0.25  # of an attack's games, played beforehand on other deals
@@ -204,7 +204,7 @@ class AttackPlan:
             defaults = {"learning_rate": 0.003, "entropy": 0.005}  # so that it keeps what it starts with
         return requested_recipe(self.game, config, None, settings, implied, defaults)
 
-    def measure(self, run: Run) -> Exploitation:
+    def measure(self, run: Run, on_status: Callable[[float, str], None] = lambda *_: None) -> Exploitation:
         game, settings = self.game, run.recipe.train
         learner = policy_agent(game, 0, run.agent().network, likeliest=True)
         attackers: dict[str, tuple[Any, int]] = {
@@ -221,14 +221,15 @@ class AttackPlan:
         def trial(name: str) -> float:
             attacker, games = attackers[name]
             games = whole_deals(int(games * SHARE_FOR_CHOOSING), game.players)
+            on_status(0, f"trying {name} in {games:,} games")
             return match(attacker, self.agent, games=games, seed=settings.seed + _OTHER_DEALS).headline.mean
 
         with using_threads(settings):
             best = max(attackers, key=trial) if len(attackers) > 1 else next(iter(attackers))
-            results = {
-                name: match(attacker, self.agent, games=games)
-                for name, (attacker, games) in attackers.items()
-            }
+            results: dict[str, Evaluation] = {}
+            for name, (attacker, games) in attackers.items():
+                on_status((1 + len(results)) / (1 + len(attackers)), f"{name} plays {games:,} games")
+                results[name] = match(attacker, self.agent, games=games)
             if seems_constant_sum(game):
                 own_return = equal_return(game)
             else:
@@ -247,7 +248,9 @@ class AttackPlan:
         """Those that apply, by name, and the steps of training that pay for a game of each."""
         game, network = self.game, self.network
         if network is None or network.memory_size:
-            return {INFERRING: InferringPlayouts(game, 0, self.agent, SIMULATIONS)}, STEPS_PER_PLAYED_OUT_GAME
+            moves = evaluate(game, self.agent, self.agent, games=FEWEST_SEARCHED_GAMES).mean_moves or 0
+            steps = max(int(STEPS_PER_SQUARED_MOVE * moves**2), STEPS_PER_SEARCHED_GAME)
+            return {INFERRING: InferringPlayouts(game, 0, self.agent, SIMULATIONS)}, steps
         searches: dict[str, Any] = {}
         if agents_of(game).belief:
             searches[self._search_name()] = SearchAgent(game, 0, network, SIMULATIONS)
