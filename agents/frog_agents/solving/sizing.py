@@ -35,7 +35,7 @@ def estimate_size(game: Game) -> Size:
         count = min(rows.size, _SAMPLE if histories < _HOPELESS else _ROUGH_SAMPLE)
         kept = rng.choice(rows.size, count, replace=False)
         positions = steps.after(game, steps.take(positions, rows[kept]), choices[kept], depth + 1)
-    raise too_long(game)
+    raise too_long(game, histories)
 
 
 def _continuations(game: Game, positions: Array) -> tuple[Array, Array]:
@@ -72,10 +72,10 @@ def too_large(game: Game, size: Size, problem: str) -> FrogError:
     )
 
 
-def too_long(game: Game) -> FrogError:
+def too_long(game: Game, histories: float) -> FrogError:
     return FrogError(
         f"{game.title} with these rules has games too long to solve exactly: "
-        f"the limit is {MAX_DEPTH:,} steps, and no game may go on for ever"
+        f"the limit is {MAX_DEPTH:,} steps, and those alone make about {_rounded(histories)} histories"
     )
 
 

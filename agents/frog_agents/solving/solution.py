@@ -67,7 +67,7 @@ class Figures:
             f"Stopped after {self.iterations:,} iterations and {self.seconds:.1f} s: {reason}.",
             f"Exploitability {self.exploitability:.2e} (NashConv {self.nash_conv:.2e}); 0 is an equilibrium.",
             *[warning] * (not self.converges),
-            f"Returns by seat: {' '.join(f'{value:.6f}' for value in self.values)}",
+            f"Returns by seat: {' '.join(f'{value:z.6f}' for value in self.values)}",
         ]
 
 

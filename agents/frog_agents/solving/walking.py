@@ -68,7 +68,7 @@ class Walker:
         while (stop := kernel(engine.setups, self._path, witnessing.cases, self._ledger)) == stops.ASKING:
             witnessing.learn(tally.depth, tally.question)
         if stop == stops.TOO_DEEP:
-            raise sizing.too_long(self._game)
+            raise sizing.too_long(self._game, sizing.estimate_size(self._game).histories)
         if stop in _PROBLEMS:
             raise _unsolvable(self._game, self._path.nodes[1 : tally.depth + 1]["step"], _PROBLEMS[stop])
         return stop == stops.PAUSED

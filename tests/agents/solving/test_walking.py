@@ -59,7 +59,7 @@ def test_a_large_game_is_refused_with_an_estimate():
         FrogError, match=r"too large to solve exactly: it has about [0-9.]+e\+1\d\d histories"
     ):
         walk(frog_envs.load("flip_over_frog"))
-    with pytest.raises(FrogError, match="too long to solve"):
+    with pytest.raises(FrogError, match=r"too long to solve exactly: .* make about [0-9.,e+]+ histories"):
         walk(frog_envs.load("mosquito_race", track=[0] * 4, boxes=[11, 12], aiming=False))
 
 
