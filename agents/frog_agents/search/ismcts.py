@@ -1,6 +1,6 @@
 """The agent `ismcts:N`."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -17,11 +17,15 @@ from frog_envs.engine.structs import Array, new_structs
 _SIMULATIONS_PER_THREAD = 2000  # fewer take less time than starting a thread does
 
 
+class Key(Protocol):
+    key: Annotated[np.uint64, np.uint64]
+
+
 class Views(NamedTuple):
     """Finds a tree's nodes by what a seat observes. Only a game with secret moves has any."""
 
     slots: Array  # a hash table of the nodes, whose size is a power of two
-    nodes: Array  # the key of each
+    nodes: Array  # the `Key` of each
     factors: Array
     observation: Array
     mask: Array
@@ -73,7 +77,7 @@ class IsmctsAgent(BuiltInAgent):
 def _views(game: Game, nodes: int) -> Views:
     return Views(
         np.zeros(2 ** nodes.bit_length(), np.int32),
-        np.zeros(nodes, [("key", np.uint64)]),
+        new_structs(Key, nodes),
         key_factors(game.observation_size),
         np.zeros(game.observation_size, np.float32),
         np.zeros(game.num_actions, np.int8),

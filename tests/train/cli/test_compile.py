@@ -40,7 +40,7 @@ REHEARSE_THEN_USE = """
     home = lambda each: f"{each.py_func.__module__.partition('__')[0]}.{each.__name__}"
     reached = {home(each) for entry in run for each in (entry, *_reached_from(entry, bool))}
     unreached = {home(each) for each in functions if not each.__name__.startswith("_")} - reached
-    for_other_games = (".engine.defaults.", ".guided_kernels.never", ".guided_kernels.leave")
+    for_other_games = (".engine.defaults.", ".guided_kernels.never", ".guided_kernels.leave", ".follow_view")
     unreached = [each for each in unreached if not any(name in each for name in for_other_games)]
 
     missed, load = [], CodeCache.load_overload
