@@ -75,8 +75,8 @@ def game_class(name: str) -> type[Game]:
             "upgrade the package that has the game"
         )
     raise FrogError(
-        f"unknown game {shown(name if version is None else base)}; {suggestion(base, game_names())}. "
-        "For a game of your own, install it or import its module first (--import MODULE)"
+        f"unknown game {shown(name if version is None else base)}; {suggestion(base, game_names())} "
+        "(for a game of your own, install it or import its module first: --import MODULE)"
     )
 
 

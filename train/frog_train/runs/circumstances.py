@@ -33,7 +33,7 @@ def suited_defaults(game: Game, usual: Mapping[str, Any], given: Mapping[str, An
 
 
 def _is_faster_shared(given: Mapping[str, Any]) -> bool:
-    """Only for the run that was measured: the usual settings, on cores and not on a GPU."""
+    """Only with the usual settings, with which the gain was measured, and on cores and not a GPU."""
     minutes = given.get("minutes", LEAST_SHARED_MINUTES)
     is_long = isinstance(minutes, int | float) and minutes >= LEAST_SHARED_MINUTES
     may_have_gpu = shutil.which("nvidia-smi") is not None  # asking torch would take seconds
