@@ -25,11 +25,13 @@ def ppo(actions, advantages, entropy_weight=0.0, **settings):
     logits = torch.tensor([[log(3), 0, MASKED]] * rows, requires_grad=True)
     old, values, returns = torch.tensor([[0.5, 0.5, 0]] * rows), torch.full((rows,), 0.4), torch.ones(rows)
     network = SimpleNamespace(memory_size=0, masked=lambda *_: (logits, values))
-    learner = SimpleNamespace(
-        network=network, settings=TrainSettings(**settings), entropy_weight=entropy_weight
-    )
+    even = torch.tensor([[0, 0, MASKED]] * rows)
+    magnet = SimpleNamespace(memory_size=0, masked=lambda *_: (even, values))
+    learner = PPO.__new__(PPO)
+    learner.network, learner.averages = network, {"magnet": SimpleNamespace(network=magnet)}
+    learner.settings, learner.entropy_weight = TrainSettings(**settings), entropy_weight
     targets = {"probabilities": old, "advantages": torch.tensor(advantages), "returns": returns}
-    minibatch = Minibatch(observations=None, masks=None, actions=torch.tensor(actions), **targets)
+    minibatch = Minibatch(observations=None, masks=old > 0, actions=torch.tensor(actions), **targets)
     loss, figures = PPO.loss(learner, minibatch)
     loss.backward()
     return loss.item(), {name: value.item() for name, value in figures.items()}, logits.grad[0].tolist()
@@ -70,6 +72,16 @@ def test_ppos_terms_and_their_signs():
 def test_entropy_and_the_kl_term_pull_back_towards_even(pull):
     slope = 0.75 * 0.25 * log(3)
     assert ppo([0], [0.0], **pull)[2] == pytest.approx([slope, -slope, 0], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("setting", "name", "value"),
+    [("magnet_weight", "magnet_kl", log(4 / 3) / 2), ("barrier_weight", "barrier", log(16 / 3) / 2)],
+)
+def test_the_magnet_and_the_barrier_pull_by_the_gap_in_probability(setting, name, value):
+    loss, figures, gradient = ppo([0], [0.0], value_weight=0, **{setting: 2})
+    assert (figures[name], loss) == pytest.approx((value, 2 * value))
+    assert gradient == pytest.approx([2 * 0.25, -2 * 0.25, 0], abs=1e-6)
 
 
 def test_sarsas_terms():

@@ -11,7 +11,7 @@ from frog_train.runs.settings import USERS_NETWORK, TrainSettings, plain_word
 # Each algorithm's changes to the defaults below, which a game may change again.
 ALGORITHMS: dict[str, dict[str, Any]] = {
     "sarsa": {},
-    # Tuned on Liar's Dice. Bluffs settle only with much entropy, and small steps on fresh games.
+    # Without a magnet, bluffs settle only with much entropy, and small steps on fresh games.
     "ppo": {
         "depth": 3,
         "games": 256,
@@ -33,6 +33,20 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
         "snapshots": 3,
         "snapshot_steps": 100_000,
     },
+}
+# Further changes for self-play by `ppo` on `mlp`, in a game with no defaults of its own. Tuned for exact
+# exploitability on Leduc poker and Liar's Dice.
+EQUILIBRIUM_DEFAULTS: dict[str, Any] = {
+    "games": 512,
+    "rollout": 32,
+    "batch_size": 4000,
+    "learning_rate": 0.01,
+    "entropy": 0.08,
+    "final_entropy": 0.0,
+    "value_weight": 2.0,
+    "magnet_weight": 0.7,
+    "barrier_weight": 0.015,
+    "averaging": 0.15,
 }
 # Further changes for `sarsa` on an AfterstateNetwork. Rating every move of a step costs far more than
 # learning from the one that was made, so each step is learnt from several times.
@@ -60,10 +74,13 @@ def defaults_for(game: Game, settings: Mapping[str, Any]) -> dict[str, Any]:
     algorithm = algorithm or (common.get("algorithm", "ppo") if network in ("", usual) else "ppo")
     network = network or tables.get(algorithm, {}).get("network", usual)
     reads_afterstates = algorithm == "sarsa" and (network == AFTERSTATE or network.startswith("python:"))
+    plays_itself = settings.get("pool_share") != 1  # an attack does not, and a magnet would only slow it
+    seeks_equilibrium = (algorithm, network) == ("ppo", "mlp") and plays_itself and not given
     inputs = {"network_options": {"inputs": "features" if agents.move_features else "observation"}}
     return {
         "baseline": agents.baseline,
         **ALGORITHMS.get(algorithm, {}),
+        **(EQUILIBRIUM_DEFAULTS if seeks_equilibrium else {}),
         **common,
         **tables.get(algorithm, {}),
         **(AFTERSTATE_DEFAULTS | tables.get(AFTERSTATE, {}) if reads_afterstates else {}),

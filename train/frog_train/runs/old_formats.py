@@ -6,11 +6,19 @@ These values are history: they must not follow today's defaults.
 from collections.abc import Mapping
 from typing import Any
 
+from frog_agents.core.game_agents import agents_of
 from frog_train.runs.recipe import Recipe, recipe_for
 
 PLAIN_PRETRAINED = 1  # the edition that a stored `pretrained` means; any later one is stored with its number
 # What a run did whose settings.toml lacks these.
-MISSING_SETTINGS = {"network": "own", "network_options": {}, "kl_weight": 0.0, "hindsight": False}
+_NO_MAGNET = {"magnet_weight": 0.0, "barrier_weight": 0.0, "averaging": 0.0}
+MISSING_SETTINGS = {
+    "network": "own",
+    "network_options": {},
+    "kl_weight": 0.0,
+    "hindsight": False,
+    **_NO_MAGNET,
+}
 MISSING_BASELINE_GAMES = 480
 
 # The defaults with which version 0.1 filled in a sweep's runs.
@@ -47,6 +55,15 @@ _RACE = {
     "entropy": 0.01,
     "final_entropy": 0.0005,
 }
+_MLP = {
+    "games": 256,
+    "rollout": 8,
+    "batch_size": 1024,
+    "learning_rate": 0.003,
+    "entropy": 0.2,
+    "final_entropy": 0.04,
+    "value_weight": 0.5,
+}
 _DEFAULTS = {"flip_over_frog_v0": _COMMON, "mosquito_race_v0": _COMMON | _RACE}
 _ALGORITHMS = {"flip_over_frog_v0": "sarsa", "mosquito_race_v0": "ppo"}
 _WITHOUT_DEFAULT = ("steps", "minutes", "start_from")
@@ -73,6 +90,15 @@ def users_sweep_recipe(today: Recipe, given: Mapping[str, Any]) -> Recipe | None
         return None
     old = {name: (_COMMON | _RACE)[name] for name in ("games", "rollout", "batch_size", "learning_rate")}
     return recipe_for(today.game, {"threads": 1, **old, **given})
+
+
+def mlp_sweep_recipe(today: Recipe, given: Mapping[str, Any]) -> Recipe | None:
+    """What they meant for `ppo` on `mlp` in a game with no defaults of its own, before it had a magnet."""
+    if (today.train.algorithm, today.train.network) != ("ppo", "mlp") or agents_of(
+        today.game
+    ).training_defaults:
+        return None
+    return recipe_for(today.game, {"threads": 1, **_MLP, **_NO_MAGNET, **given})
 
 
 def sweep_tables(recipe: Recipe) -> dict[str, Any]:

@@ -145,9 +145,9 @@ def _ignored_settings(recipe: Recipe) -> dict[str, str]:
     """The settings that have no effect on this recipe, each with what ignores it."""
     settings = recipe.train
     unused = {
-        "sarsa": ("clip_range", "kl_weight"),
+        "sarsa": ("clip_range", "kl_weight", "magnet_weight", "barrier_weight"),
         "ppo": ("hindsight",),
-        "maskable_ppo": ("hindsight", "kl_weight", "pool_share"),
+        "maskable_ppo": ("hindsight", "kl_weight", "magnet_weight", "barrier_weight", "pool_share"),
     }
     ignored = dict.fromkeys(unused[settings.algorithm], f"the algorithm {settings.algorithm}")
     if settings.algorithm == "sarsa" and settings.network != OWN:

@@ -106,6 +106,9 @@ class TrainSettings(Settings):
     augment: Annotated[bool, Field(strict=True)] = False
     clip_range: Annotated[Real, Field(gt=0, le=10)] = 0.2
     kl_weight: Weight = 0.0
+    magnet_weight: Weight = 0.0
+    barrier_weight: Weight = 0.0
+    averaging: Share = 0.0
     entropy: Weight = 0.05
     final_entropy: Weight = 0.005
     value_weight: Weight = 0.5

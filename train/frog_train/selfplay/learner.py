@@ -20,6 +20,7 @@ from frog_envs.engine.structs import Array
 from frog_train.measure.exact import ExploitabilityTracker
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.run_folder import Counters, PoolRecord, SavedState
+from frog_train.selfplay.fitting.averaging import MovingAverage
 from frog_train.selfplay.fitting.fitter import Fitter
 from frog_train.selfplay.fitting.optimisers import BuiltInOptimiser, Optimiser
 from frog_train.selfplay.fitting.users_optimiser import UsersOptimiser
@@ -38,6 +39,7 @@ class Learner(ABC):
 
     Attributes:
         settings: The recipe's, with this process's share of the games and cores.
+        policy: The network that is measured and saved: the one that learns, or its average.
         steps: The decisions that have been learnt from, in all processes.
         steps_played: Those, and any that await their update.
         overlaps: Whether a second thread is to learn from each rollout while the next is played.
@@ -67,6 +69,9 @@ class Learner(ABC):
         for layer in self.network.modules():
             if isinstance(layer, nn.Embedding | nn.EmbeddingBag):
                 layer.sparse = False  # neither Adam nor gradient clipping takes a sparse gradient
+        windows = self.average_windows()
+        self.averages = {name: MovingAverage(self.network, window) for name, window in windows.items()}
+        self.policy = self.averages["average"].network if self.settings.averaging else self.network
         if saved:
             self._restore(saved)
         self.rng = team.own_generator(self.rng)
@@ -79,6 +84,15 @@ class Learner(ABC):
 
     def default_optimiser(self) -> Optimiser:
         return BuiltInOptimiser(self.network, self.settings.learning_rate)
+
+    def average_windows(self) -> dict[str, float]:
+        """The moving averages of the weights to keep, by their names in a checkpoint."""
+        return {"average": self.settings.averaging} if self.settings.averaging else {}
+
+    def update_averages(self, before: float, after: float) -> None:
+        """After an update that took the progress from `before` to `after`. Imitation is not averaged."""
+        for average in self.averages.values():
+            average.update(before if self.steps > self.settings.imitation_steps else 0, after)
 
     def deal(self) -> None:
         self.actor = Actor(self.network, self.settings, self.pool, self.rng)
@@ -125,7 +139,7 @@ class Learner(ABC):
         return FrogError(f"training diverged at step {self.steps:,}{sign}; try a lower learning_rate")
 
     def policy_bytes(self) -> bytes:
-        return checkpoint.to_bytes(self.game, self.network.architecture, weights_of(self.network))
+        return checkpoint.to_bytes(self.game, self.network.architecture, weights_of(self.policy))
 
     def state(self, seconds: float) -> SavedState:
         arrays = {
@@ -157,7 +171,8 @@ class Learner(ABC):
 
     def _networks(self) -> dict[str, Network]:
         snapshots = {f"snapshot{index}": each for index, each in enumerate(self.pool.snapshots)}
-        return {"network": self.network} | snapshots
+        averages = {name: each.network for name, each in self.averages.items()}
+        return {"network": self.network} | snapshots | averages
 
 
 def choose_device(name: str) -> torch.device:

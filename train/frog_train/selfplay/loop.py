@@ -67,12 +67,13 @@ class Loop:
             learner.actor.detach()
         with ThreadPoolExecutor(1) as updater:
             while self.progress < 1 and not team.agrees_to_stop(self._stops):
-                began = time.perf_counter()
-                with learner.iteration(self.progress):
+                began, progress = time.perf_counter(), self.progress
+                with learner.iteration(progress):
                     losses = self._side_by_side(updater) if self._overlaps else self._in_turn()
                     team.copy_leaders(learner.network.state_dict().values())
                     learner.require_sanity(losses)
                 self._spend(team.leaders(time.perf_counter() - began))
+                learner.update_averages(progress, self.progress)
                 if team.leads:
                     self._log(losses)
         self._save_if_changed()
@@ -176,7 +177,7 @@ class Loop:
 
     def _measure(self) -> dict[str, float]:
         game, settings = self.recipe.game, self.recipe.train
-        agent, baseline = policy_agent(game, 0, self.learner.network), self.recipe.agent(settings.baseline)
+        agent, baseline = policy_agent(game, 0, self.learner.policy), self.recipe.agent(settings.baseline)
         match = partial(
             evaluate, games=settings.baseline_games, seed=self.learner.steps, reward=settings.reward
         )

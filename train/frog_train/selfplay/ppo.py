@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import mse_loss
 
+from frog_agents.networks.network import Network
 from frog_envs.engine.structs import Array
 from frog_train.selfplay.fitting.fitter import Figures, Minibatch
 from frog_train.selfplay.fitting.memory import replay
@@ -13,9 +14,13 @@ from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.playing.actor import Rollout
 
 LEAST_PROBABILITY = 1e-30
+MAGNET_WINDOW = 1 / 60  # as a share of the budget
 
 
 class PPO(Learner):
+    def average_windows(self) -> dict[str, float]:
+        return super().average_windows() | ({"magnet": MAGNET_WINDOW} if self.settings.magnet_weight else {})
+
     def collect(self, is_cut_short: Callable[[], bool]) -> Rollout:
         actor, rollout = self.actor, self.actor.begin()
         rollout.first_memory[:] = actor.memory
@@ -46,12 +51,9 @@ class PPO(Learner):
         return self.fitter.fit(self.loss, rollout, known, targets)
 
     def loss(self, minibatch: Minibatch) -> tuple[Tensor, Figures]:
-        """The KL term makes it magnetic mirror descent (Sokota and others, 2023), with a uniform magnet."""
+        """The pulls make it a form of magnetic mirror descent (Sokota and others, 2023)."""
         settings, actions, advantages = self.settings, minibatch.actions[:, None], minibatch.advantages
-        if self.network.memory_size:
-            logits, values = replay(self.network, self.actor.rollout, minibatch.rows)
-        else:
-            logits, values = self.network.masked(minibatch.observations, minibatch.masks)
+        logits, values = self.outputs(self.network, minibatch)
         minibatch.logits, minibatch.values = logits, values
         # A softmax of its own, since exp is slow where it underflows.
         probabilities, log_probabilities = logits.softmax(1), logits.log_softmax(1)
@@ -72,4 +74,20 @@ class PPO(Learner):
             old_logs = minibatch.probabilities.clamp(min=LEAST_PROBABILITY).log()
             figures["kl"] = (probabilities * (log_probabilities - old_logs)).sum(1).mean()
             loss = loss + settings.kl_weight * figures["kl"]
+        if settings.magnet_weight:
+            with torch.no_grad():
+                magnet, _ = self.outputs(self.averages["magnet"].network, minibatch)
+            gaps = magnet.log_softmax(1) - log_probabilities
+            figures["magnet_kl"] = (magnet.softmax(1) * gaps).sum(1).mean()
+            loss = loss + settings.magnet_weight * figures["magnet_kl"]
+        if settings.barrier_weight:  # unlike entropy's, its gradient does not vanish with a probability
+            legal = minibatch.masks.float()
+            figures["barrier"] = -((legal * log_probabilities).sum(1) / legal.sum(1)).mean()
+            loss = loss + settings.barrier_weight * figures["barrier"]
         return loss, figures
+
+    def outputs(self, network: Network, minibatch: Minibatch) -> tuple[Tensor, ...]:
+        """A network's logits and values for the minibatch."""
+        if network.memory_size:
+            return replay(network, self.actor.rollout, minibatch.rows)
+        return network.masked(minibatch.observations, minibatch.masks)

@@ -113,5 +113,5 @@ def _is_stored(learner: Learner, folder: Path) -> bool:
         stored = checkpoint.read(folder / checkpoint.FILE_NAME).weights
     except FrogError:
         return False
-    weights = weights_of(learner.network)
+    weights = weights_of(learner.policy)
     return all(np.array_equal(stored.get(name, ()), each) for name, each in weights.items())

@@ -28,6 +28,9 @@ LATER_SETTINGS = (
     "pool_sampling",
     "augment",
     "reward",
+    "magnet_weight",
+    "barrier_weight",
+    "averaging",
 )
 
 

@@ -136,7 +136,7 @@ def _point(
     network, legacy = _users_network(today) if "network" in given else None, None
     if old := old_formats.sweep_recipe(today, given):
         legacy = point(old, old_formats.sweep_tables, old_formats.PLAIN_PRETRAINED)
-    elif old := old_formats.users_sweep_recipe(today, given):
+    elif old := old_formats.users_sweep_recipe(today, given) or old_formats.mlp_sweep_recipe(today, given):
         legacy = replace(point(old, learning_tables), network=network)
     return replace(point(today, learning_tables), network=network, legacy=legacy)
 
