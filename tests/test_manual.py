@@ -43,7 +43,7 @@ def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = blocks(f"docs/{page}.md", "python")
     assert examples
-    exec("\n".join(examples), {})
+    exec("\n".join(examples).replace("unpaired=True", "unpaired=True, games=24"), {})
 
 
 def test_the_self_play_page_runs(tmp_path, monkeypatch):

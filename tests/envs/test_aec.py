@@ -323,5 +323,6 @@ def test_the_names_in_the_first_releases_pickles_still_load():
     env = make("mosquito_race", on_illegal="raise", players=3)
     assert isinstance(env._renderer, renderer)
     del env.max_cycles
+    env = pickle.loads(pickle.dumps(env))
     env.reset(seed=1)
     assert finish(env) == finish(started("mosquito_race", players=3))

@@ -1,5 +1,6 @@
 """What users stored with the releases still opens, and goes on as it would have."""
 
+import copyreg
 import io
 import json
 import pickle
@@ -62,7 +63,12 @@ class Watching(pickle.Unpickler):
 def test_pickles_of_every_age_go_on_as_the_same_object_made_today_does(name, monkeypatch):
     monkeypatch.chdir(HERE.parent)
     made = pickles.SECOND[name]()
-    loader = Watching(io.BytesIO(pickle.dumps(made)))
+    pickler = pickle.Pickler(content := io.BytesIO())
+    pickler.dispatch_table = {  # once Dask is imported, tblib takes over the pickling of every exception
+        kind: reduce for kind, reduce in copyreg.dispatch_table.items() if not issubclass(kind, Exception)
+    }
+    pickler.dump(made)
+    loader = Watching(io.BytesIO(content.getvalue()))
     loader.named = set()
     copies = {"today": loader.load()}
     for release in ["8dae804", "5e2803f"] if name in pickles.FIRST else ["8dae804"]:

@@ -3,6 +3,7 @@ import multiprocessing
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from gymnasium.utils.env_checker import data_equivalence
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
@@ -68,6 +69,7 @@ def test_the_vec_env_matches_dummy_vec_env(name):
 
 
 def test_stock_maskable_ppo_learns_on_the_vec_env():
+    torch.set_num_threads(1)  # more would spin beside the other tests
     envs = make_sb3_vec_env("mosquito_race", 256, seed=0, on_illegal="raise")
     model = MaskablePPO(
         "MlpPolicy", envs, n_steps=32, batch_size=1024, n_epochs=2, learning_rate=5e-3, seed=0

@@ -89,7 +89,8 @@ def test_options_reach_the_network_when_it_is_trained_loaded_resumed_and_warmed(
         {"Units": 5},
     )
     assert frog_train.resume(run.out, steps=100).agent().network.body.out_features == 5
-    found = frog_train.exploit(RACE, run.out, warm=True, steps=1, games=2, evaluations=0, learning_rate=1e-30)
+    brief = {"steps": 1, "games": 2, "search_games": 0, "evaluations": 0}
+    found = frog_train.exploit(RACE, run.out, warm=True, learning_rate=1e-30, **brief)
     assert weights(found.run.out) == weights(run.out)
 
 

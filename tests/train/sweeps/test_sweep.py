@@ -30,7 +30,8 @@ def stamps(pattern="runs/s/*/*"):
 
 def is_finished(folder):
     counters = run_folder.read_state(folder).counters
-    return run_folder.progress(run_folder.read_settings(folder), counters.steps, counters.seconds) == 1
+    budget = run_folder.read_settings(folder).train
+    return counters.seconds >= 60 * budget.minutes if budget.minutes else counters.steps >= budget.steps
 
 
 def runs_of(out):
