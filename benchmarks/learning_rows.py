@@ -12,7 +12,8 @@ from pathlib import Path
 from results import FIRST, SEED, Result
 
 ROOT = Path(__file__).parents[1]
-FROG, RACE, DICE = "flip_over_frog", "mosquito_race", "liars_dice"
+FROG, RACE, DICE, LEDUC = "flip_over_frog", "mosquito_race", "liars_dice", "leduc_poker"
+SOLVABLE = (DICE, LEDUC)
 GAMES = {FROG: 2400, RACE: 48_000}
 THREAD_LIMITS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
@@ -48,10 +49,10 @@ class Row:
 
     def _train(self, job: Job, scratch: Path) -> Result:
         game = self.work.split()[1]
-        extra = ["--import", DICE] * (game == DICE)
+        extra = ["--import", game] * (game in SOLVABLE)
         points = ["--evaluations", 20 if self.curve else 0]
         trained = frog(scratch, *self._command(job), "--out", "run", *points, *extra, cores=self.cores)
-        if game == DICE:
+        if game in SOLVABLE:
             found = frog(scratch, "exploit", game, "run", "--exact", *extra)
         else:
             games = max(int(GAMES[game] * job.scale), 12)
@@ -61,7 +62,7 @@ class Row:
             )
         lines = map(json.loads, (scratch / "run" / "metrics.jsonl").read_text().splitlines())
         curve = [(line["seconds"], line["win_rate"]) for line in lines if self.curve and "win_rate" in line]
-        keys = ["exploitability"] if game == DICE else ["win_rate", "low", "high", "seed"]
+        keys = ["exploitability"] if game in SOLVABLE else ["win_rate", "low", "high", "seed"]
         kept = {key: trained[key] for key in ("steps", "seconds", "peak_mib")}
         if self.also:
             kept["also"] = {key: others[0][key] for key in keys}
@@ -99,6 +100,7 @@ ROWS = [
     Row("learning", "examples/maskable_ppo.py", 5),
     Row("learning", f"train {RACE}", 1),
     Row("learning", f"train {RACE} --algorithm maskable_ppo", 2),
+    Row("dice", f"train {LEDUC}", 5),
     Row("dice", f"train {DICE}", 5),
     Row("dice", "benchmarks/nfsp.py", 5, seeds=1),
     Row("networks", "examples/conv_network.py", 1, seeds=1),
