@@ -100,7 +100,8 @@ def with_interval(results: list[Result], key: str) -> str:
     margin = fmean(result.get("high", 0) - result.get("low", 0) for result in results) / 2
     deal_seeds = [result.get("seed", 0) for result in results]  # a script's runs all meet the same deals
     mean, half = fmean(values), margin_across_runs(values, margin, deal_seeds)
-    return f"{mean:.3f} ({max(mean - half, 0):.3f} to {min(mean + half, 1):.3f})"
+    high = min(mean + half, 1) if key == "win_rate" else mean + half
+    return f"{mean:.3f} ({max(mean - half, 0):.3f} to {high:.3f})"
 
 
 def figures(results: list[Result], key: str) -> dict[str, str]:
