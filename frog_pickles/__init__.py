@@ -58,11 +58,12 @@ def portable(cls: Class) -> Class:
         return make, arguments, *rest
 
     def restore_any_layout(self: Any, state: Any) -> None:
-        name = next(filter(None, map(_name_of, type(self).__mro__)), "")  # a user's subclass has none
+        names = [*filter(None, map(_name_of, type(self).__mro__)), ""]  # a user's subclass has none
+        name = names[0]
         if name in RENAMED:
             state = {RENAMED[name].get(key, key): value for key, value in state.items()}
-        if name in ADDED:
-            state = copy.deepcopy(ADDED[name]) | state
+        for base in ADDED.keys() & names:
+            state = copy.deepcopy(ADDED[base]) | state
         for (owner, attribute), upgrade in UPGRADES.items():
             if owner == name and attribute in state:
                 pkgutil.resolve_name(upgrade)(self, state)
