@@ -100,7 +100,7 @@ ROWS = [
     Row("learning", "examples/maskable_ppo.py", 5),
     Row("learning", f"train {RACE}", 1),
     Row("learning", f"train {RACE} --algorithm maskable_ppo", 2),
-    Row("dice", f"train {LEDUC}", 5, seeds=1),
+    Row("dice", f"train {LEDUC}", 5),
     Row("dice", f"train {DICE}", 5),
     Row("dice", "benchmarks/nfsp.py", 5, seeds=1),
     Row("networks", "examples/conv_network.py", 1, seeds=1),
