@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ class Player:
         """Whether one instance serves every game, and `reset` seeds it."""
         return hasattr(self.agent, "reset") and not self.needs_copies
 
-    @property
+    @cached_property
     def needs_histories(self) -> bool:
         """Whether it is given what its seat has seen of each game, as a prompt or as names."""
         return self.reads_text or reads_history(self.agent) or follows_histories(self.agent)

@@ -1,6 +1,7 @@
 """A trained network as an agent. A built-in one needs no torch."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -66,10 +67,20 @@ class Policy:
         rng: np.random.Generator | None = None,
     ) -> Opinion:
         """As `Runner.opinion`. A network would answer anything, so this refuses what no game could show."""
-        runner = self.runner()
-        if not (isinstance(runner, CompiledNetwork) and runner.rates_moves):  # which checks as it reads
-            _require_observed(self._game, observations)
-        return runner.opinion(observations, masks, memory, labels, rng)
+        compiled = self.compiled()
+        if not (compiled and compiled.rates_moves):  # which checks as it reads
+            self._require_observed(observations)
+        return (compiled or self.runner()).opinion(observations, masks, memory, labels, rng)
+
+    @cached_property
+    def _can_recall(self) -> bool:
+        return agents_of(self._game).checks_observations
+
+    def _require_observed(self, observations: Array) -> None:
+        if self._can_recall:
+            recalled(self._game, observations)
+        elif len(observations) and not (observations.min() >= 0 and observations.max() <= 1):
+            raise impossible(self._game)
 
 
 class PolicyAgent(BuiltInAgent):
@@ -188,10 +199,3 @@ def only_likeliest(probabilities: Array, masks: Array) -> Array:
 def _as_returns(values: Array, game: Game) -> Array:
     """A network learns returns as shares of the largest."""
     return values.clip(-1, 1) * largest_return(game)
-
-
-def _require_observed(game: Game, observations: Array) -> None:
-    if agents_of(game).checks_observations:
-        recalled(game, observations)
-    elif len(observations) and not (observations.min() >= 0 and observations.max() <= 1):
-        raise impossible(game)
