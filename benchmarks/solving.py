@@ -199,7 +199,8 @@ def command_table(results: dict[str, Result]) -> str:
 
 def main() -> None:
     races = {f"{work}: {solver}": run for work, solvers in RACES.items() for solver, run in solvers.items()}
-    if results := gather(__doc__, races | COMMANDS | SELF_PLAY):
+    # Commands go first: a child's peak memory counts from its parent's, which the rivals would swell.
+    if results := gather(__doc__, COMMANDS | SELF_PLAY | races):
         chips = ", ".join(f"{results[name]['exploitability']:.4f}" for name in SELF_PLAY)
         rewrite(DOCS / "solving.md", "races", race_table(results))
         rewrite(DOCS / "solving.md", "sizes", command_table(results))
