@@ -36,7 +36,7 @@ They come at the end, and sum to 0. A lone winner gets 1, and with two players t
 ## Arguments
 
 `render_mode`, `reward`, `on_illegal` and `max_cycles` are those of `frog_envs.env`. The rule options are
-`players`, `tiles`, `snakes`, `hand`, `size`, `colours`, `rematches` and `memory`.
+`players`, `tiles`, `snakes`, `hand`, `size`, `colours`, `rematches`, `memory` and `head_start`.
 """
 
 from typing import Any

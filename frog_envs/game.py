@@ -64,6 +64,7 @@ class Game:
     agents: ClassVar[str | None] = None  # the module with its scripts and network; by default the class's own
     guide: ClassVar[str | None] = None  # "MODULE:NAME" of its words and controls in `frog_play`
     ends_face_up: ClassVar[bool] = False  # its last description and drawing show secrets, on purpose
+    later_options: ClassVar[Sequence[str]] = ()  # added since a release, with defaults that change nothing
     max_payoff: Any = None  # no payoff lies further from 0; a game with a compiled `payoff` sets it
     options: Any
 

@@ -86,6 +86,7 @@ def _flip_over_frog_rules(draw):
         "colours": colours,
         "rematches": draw(st.integers(0, 8)),
         "memory": draw(st.booleans()),
+        "head_start": draw(st.integers(0, 8)),
     }
 
 

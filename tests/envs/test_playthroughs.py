@@ -40,7 +40,8 @@ def playthrough(name, rules):
     env, rng = make_env(name, **rules), random.Random(0)
     env.reset(seed=0)
     game, state = env.game, env.game_state
-    yield f"{env.metadata['name']} {game.rules}"
+    first_rules = {name: value for name, value in game.rules.items() if name not in game.later_options}
+    yield f"{env.metadata['name']} {first_rules}"
     for field, where in game.observation_fields.items():
         yield f"{field} {where.start}:{where.stop} over {spaced(game.observation_scale[where].astype(int))}"
     yield f"actions at first: {', '.join(map(state.move_name, range(game.num_actions)))}"

@@ -162,7 +162,7 @@ class Solution(Figures):
         """Itself, unless the rules differ: a policy by histories holds for those that were solved alone."""
         if (solved := f"{self.game}_v{self.env_version}") != game.id:
             raise FrogError(f"{name} plays {solved}, not {game.id}")
-        if differences := checkpoint.rule_differences(game.with_rules(**self.rules), game):
+        if differences := checkpoint.rule_differences(type(game)(self.rules), game):
             raise FrogError(f"{name} does not fit these rules: it was solved with {differences}")
         return self
 

@@ -107,10 +107,11 @@ def _holding(scene: Scene, seat: int) -> Holding:
             for piece in _pieces(options)
             for _ in range(0 if piece.turns else position.hands[seat, piece.tile])
         ]
-    colour = position.colour[seat]
+    colour, ahead = position.colour[seat], options.head_start if seat == 0 else 0
     if colour == NO_COLOUR or not (scene.sees_hand(seat) or scene.is_over):
-        return Holding(art.badge(UNKNOWN, "?"), "", tiles, 100)
-    return Holding(_badge(colour), f"{scene.scores[seat]} {COLOURS[colour]} up", tiles, 100)
+        return Holding(art.badge(UNKNOWN, "?"), f"head start {ahead}" if ahead else "", tiles, 100)
+    frogs = f"{scene.scores[seat] - ahead} {COLOURS[colour]} up"
+    return Holding(_badge(colour), f"{frogs} + {ahead}" if ahead else frogs, tiles, 100)
 
 
 def _held(options: Options, piece: names.Piece, name: str, pickable: bool) -> str:

@@ -24,6 +24,7 @@ class FlipOverFrog(Game):
     version = 0
     options: Options
     modules = (rule_options, rules, observation)
+    later_options = ("head_start",)
     agents = "frog_agents.games.flip_over_frog"
     guide = "frog_play.guides.flip_over_frog:FlipOverFrogGuide"
 
@@ -47,7 +48,8 @@ class FlipOverFrog(Game):
 
     @property
     def max_score(self) -> int:
-        return min(self.options.size**2, sum(shape.count for shape in self.options.tiles))
+        options = self.options
+        return min(options.size**2, sum(shape.count for shape in options.tiles)) + options.head_start
 
     def fill(self, setup: Setup) -> None:
         options, pieces = self.options, names.pieces(self.options)
@@ -56,7 +58,7 @@ class FlipOverFrog(Game):
         setup.cells, setup.board = cells, (1 << cells) - 1
         setup.hand, setup.rematches, setup.memory = options.hand, options.rematches, options.memory
         setup.snake, setup.discard = tiles - 1, len(pieces) * cells
-        setup.actions = setup.moves
+        setup.actions, setup.head_start = setup.moves, options.head_start
         setup.moves_per_colour = (len(pieces) - 1) // options.colours * cells
         setup.supply[:tiles] = options.supply
         setup.tile_of[: len(pieces)] = tile_of = [piece.tile for piece in pieces]

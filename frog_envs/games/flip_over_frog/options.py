@@ -56,6 +56,7 @@ class Options(Settings):
     colours: Annotated[Whole, Field(ge=2, le=4)] = 4
     rematches: Annotated[Whole, Field(ge=0, le=8)] = 1
     memory: bool = True
+    head_start: Annotated[Whole, Field(ge=0, le=8)] = 0
 
     @field_validator("tiles", mode="before")
     @classmethod

@@ -58,6 +58,7 @@ class Setup(Protocol):
     hand: Int
     rematches: Int
     memory: Int
+    head_start: Int
     snake: Int  # the snake's tile
     discard: Int  # the discard's move
     moves_per_colour: Int

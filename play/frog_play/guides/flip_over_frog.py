@@ -21,6 +21,7 @@ DISCARD = "discard snake"
 class FlipOverFrogGuide(Guide):
     variants: ClassVar[dict[str, dict[str, Any]]] = {
         "Classic": {},
+        "Fair to both seats": {"head_start": 1},
         "Rotating tiles": {"tiles": "rotating"},
         "From memory": {"memory": False},
     }
@@ -53,9 +54,13 @@ class FlipOverFrogGuide(Guide):
         deed = _deed(frame.steps[0].name) if options.memory or viewer is None else "took a turn"
         told = f"{names[frame.mover]} {deed}."
         if frame.tied:
-            counts = zip(names, position.colour, frame.state.scores(), strict=False)
-            tally = listed([f"{mid_sentence(who)} had {up} {COLOURS[colour]}" for who, colour, up in counts])
-            told += f" A tie: {tally}. A rematch follows."
+            counts = [
+                f"{mid_sentence(who)} had {int(position.up[colour]).bit_count()} {COLOURS[colour]}"
+                for who, colour in zip(names, position.colour, strict=False)
+            ]
+            if options.head_start:
+                counts[0] += f" with a head start of {options.head_start}"
+            told += f" A tie: {listed(counts)}. A rematch follows."
         return told
 
     def colour(self, state: State, seat: int) -> str:

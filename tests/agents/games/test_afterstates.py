@@ -14,7 +14,7 @@ from frog_envs.engine.structs import dtype_of
 LARGEST = [{"name": name, "arrows": ["N", "SE"], "count": 8} for name in "abcd"]
 RULES = [
     {},
-    {"size": 3, "colours": 3, "snakes": 12, "hand": 4},
+    {"size": 3, "colours": 3, "snakes": 12, "hand": 4, "head_start": 2},
     {"players": 4, "tiles": "rotating"},
     {"players": 3, "colours": 3, "memory": False},
     {"size": 2, "colours": 2, "snakes": 16, "hand": 1},
@@ -82,8 +82,9 @@ def test_the_secret_to_guess_is_the_rivals_colours(players, colours):
         assert ((backed[0] + 1 + assignment) % colours).tolist() == backed[1:].tolist()
 
 
-def test_the_lookahead_is_what_playing_out_the_moves_gives():
-    game = frog_envs.load("flip_over_frog", rematches=0)
+@pytest.mark.parametrize("head_start", [0, 1])
+def test_the_lookahead_is_what_playing_out_the_moves_gives(head_start):
+    game = frog_envs.load("flip_over_frog", rematches=0, head_start=head_start)
     agent, describer, checked = frog_agents.load("expert", game, 0), Counts(game, True), 0
     outcomes = set()
 
@@ -93,7 +94,7 @@ def test_the_lookahead_is_what_playing_out_the_moves_gives():
             scores = (
                 state.observe(seat)["observation"][game.observation_fields["face_up"]].reshape(4, -1).sum(1)
             )
-            return scores[0] - scores[1:]
+            return scores[0] - scores[1:] + (-head_start if seat else head_start)
         return choices[0]([leads(played(state, move), seat, *choices[1:]) for move in state.legal_moves()], 0)
 
     def played(state, move):

@@ -186,6 +186,21 @@ def test_a_colour_that_nobody_holds_does_not_compete():
     assert (state.scores(), state.returns()) == ([0, 1], [-1, 1])
 
 
+@pytest.mark.parametrize(("head_start", "returns"), [(0, [-1, 1]), (1, [0, 0]), (2, [1, -1])])
+def test_a_head_start_counts_as_frogs_of_the_first_seat(head_start, returns):
+    state = table(". G\nY g", "green-cross", "blue-plus", head_start=head_start, rematches=0)
+    assert (f"head start of {head_start}" in state.describe(1)) == bool(head_start)
+    assert ("head start" in state.game.rules_text()) == ("head start" in state.to_svg(1)) == bool(head_start)
+    play(state, "green-cross a1, draw snake")
+    assert (state.scores(), state.returns()) == ([head_start, 1], returns)
+    assert state.game.max_score == 4 + head_start
+
+
+def test_a_tie_by_the_head_start_brings_a_rematch():
+    state = play(table(". G\nY g", "green-cross", "blue-plus", head_start=1), "green-cross a1, draw snake")
+    assert (state.player, state.position.rematches_left) == (CHANCE, 0)
+
+
 def test_a_shared_lead_starts_a_rematch_with_nothing_left_of_the_deal():
     state = play(table(". R\nY g", "blue-cross", "blue-plus", rematches=2), "blue-cross a1, draw snake")
     fresh = frog_envs.load("flip_over_frog", size=2, hand=1, rematches=1).new_state()

@@ -67,15 +67,14 @@ def guess_colours(setup: Setup, position: Position, notes: Notes) -> None:
 
 @compiled_apart
 def chance_to_lead(setup: Setup, position: Position, notes: Notes, extra: float, doubt: float) -> float:
-    """The chance that the mover's `notes.frogs`, plus `extra`, beat every rival's. It overwrites them."""
+    """The chance that the mover's `notes.frogs`, plus `extra`, beat every rival's."""
     own, chance = notes.frogs[position.colour[position.turn]] + extra, 1.0
-    for colour in range(setup.colours):
-        notes.frogs[colour] = 1 / (1 + math.exp((notes.frogs[colour] - own) / doubt))
     for other in range(setup.players):
         if other != position.turn:
-            ahead = 0.0
+            ahead, edge = 0.0, rules.head_start(setup, position.turn) - rules.head_start(setup, other)
             for colour in range(setup.colours):
-                ahead += notes.backs[other, colour] * notes.frogs[colour]
+                beats = 1 / (1 + math.exp((notes.frogs[colour] - own - edge) / doubt))
+                ahead += notes.backs[other, colour] * beats
             chance *= ahead
     return chance
 

@@ -25,7 +25,7 @@ def prepare(game: Game) -> Array:
     notes, setup = new_structs(outlook.Notes), game.engine.setup
     note = notes[0]
     has_named_tiles = isinstance(game.rules["tiles"], str)
-    note.is_standard = has_named_tiles and game.changed_rules.keys() <= {"players", "tiles", "rematches"}
+    note.is_standard = has_named_tiles and game.changed_rules.keys() <= standard_outlook.FREE_OPTIONS
     note.trust = standard_outlook.TRUST if note.is_standard else 1.0
     note.flips[:] = np.bitwise_or.reduce(setup.reach, axis=0)
     by_piece = np.bitwise_count(setup.reach[:, : setup.cells]).mean(axis=1)

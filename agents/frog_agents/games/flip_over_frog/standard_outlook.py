@@ -11,6 +11,7 @@ from frog_envs.engine.compiler import compiled
 from frog_envs.games.flip_over_frog import rules
 from frog_envs.games.flip_over_frog.position import Position, Setup
 
+FREE_OPTIONS = {"players", "tiles", "rematches", "head_start"}  # the weights hold whatever these are
 # Worths in frogs at the end. On the board, they go by how many free cells can flip a frog: 0, 1, 2 or more.
 FACE_UP, FACE_DOWN = (1.38, 0.43, 0.27, 0.04), (-0.31, 0.68, 0.72, 0.63)
 IN_HAND, UNSEEN, SNAKE = 1.44, 0.56, 1.6

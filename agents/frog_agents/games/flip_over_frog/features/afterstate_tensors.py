@@ -35,6 +35,7 @@ class AfterstateTensors(nn.Module):
         super().__init__()
         setup = game.engine.setup
         self.fields, self.players = game.observation_fields, game.players
+        self.head_start = game.options.head_start
         self.colours, self.shapes, self.cells = int(setup.colours), int(setup.shapes), int(setup.cells)
         self.first_piece: list[int] = setup.first_piece[: self.shapes + 1].tolist()
         piece, cell = np.divmod(np.arange(setup.discard), self.cells)
@@ -77,18 +78,19 @@ class AfterstateTensors(nn.Module):
         ranges = self._ranges(torch.cat([leads, ((showing - covered) @ self.reach)[:, None]], 1), 1 - showing)
         tiles = [field[name][:, :-1].unflatten(1, (self.colours, -1, 1)) for name in ("hand", "unseen")]
         shapes = torch.cat([*tiles, ranges[:, :-1]], 3).flatten(2)
-        frogs = self._frogs(up, down, showing[:, None], covered[:, None], exposures, settled[:, None])
+        edge = self.head_start * (2 * field["seat"][:, :1] - 1)
+        frogs = self._frogs(up, down, showing[:, None], covered[:, None], exposures, settled[:, None], edge)
         tiles_left = field["pile"] + _count(field["hand_sizes"])
         table = [*self._table(field, showing, covered, safe, tiles_left), ranges[:, -1].flatten(1)]
         ahead = []
         if self.replies:
-            parts = (up, down, showing, covered, field["hand"], field["unseen"])
+            parts = (up, down, showing, covered, field["hand"], field["unseen"], edge)
             ahead.append(_only_for(tiles_left <= ENDGAME, self.replies, *parts))
         if self.endgame:
             is_solved = (tiles_left <= SOLVED_TILES) & (_count(1 - showing) <= MOST_FREE)
             # The first move is worked out even if it is not wanted, so then it must have no tiles to play.
             hands = (field[name] * is_solved.float() for name in ("hand", "unseen"))
-            ahead.append(_only_for(is_solved, self.endgame, up, down, *hands))
+            ahead.append(_only_for(is_solved, self.endgame, up, down, *hands, edge))
         return torch.cat(table, 1), torch.cat([*frogs, deeds, shapes, *ahead], 2).transpose(0, 1)
 
     def legal(self, observations: Tensor) -> Tensor:
@@ -143,9 +145,17 @@ class AfterstateTensors(nn.Module):
         ]
 
     def _frogs(
-        self, up: Tensor, down: Tensor, showing: Tensor, covered: Tensor, exposures: Tensor, settled: Tensor
+        self,
+        up: Tensor,
+        down: Tensor,
+        showing: Tensor,
+        covered: Tensor,
+        exposures: Tensor,
+        settled: Tensor,
+        edge: Tensor,
     ) -> list[Tensor]:
         only_up, only_down, score = up * (1 - down), down * (1 - up), _count(up)
+        score = torch.cat([score[:, :1] + edge[:, None], score[:, 1:]], 1)
         kinds = (up * (1 - covered), only_up * covered, only_down * showing, down * (1 - showing))
         regions = (self.corners, self.middle, settled)
         return [

@@ -56,6 +56,7 @@ class Afterstates(Protocol):
     showing: Number
     covered: Number
     tiles_left: Number
+    edge: Number  # the head start: the mover's own, or less than 0 if it is another's
     held: Annotated[Array, np.int64, MAX_TILES, LANES]
     unseen: Annotated[Array, np.int64, MAX_TILES, LANES]
     # Scratch space for `replies`:
@@ -90,7 +91,7 @@ class ColourFacts(Protocol):
     corners: Annotated[Array, np.float32, 2, LANES]  # face up and face down, without the doubles
     middle: Annotated[Array, np.float32, 2, LANES]
     settled: Annotated[Array, np.float32, 2, LANES]  # out of reach of the next two tiles
-    score: Count
+    score: Count  # for the mover's colour, with its `edge`
     own_is_ahead: Count  # of this colour: 1, 0 or -1
     under_own: Count
     over_own: Count
@@ -158,6 +159,7 @@ def fill_lane(
         tiles_left += int(position.hand_size[other])
     after.showing[at] = rules.any_colour(position.up) | unknown & flipped
     after.covered[at] = rules.any_colour(position.down) | unknown & ~flipped
+    after.edge[at] = setup.head_start if seat == 0 else -setup.head_start
     after.tiles_left[at], table.last_tile_is_own[at] = tiles_left, tiles_left % setup.players == 0
 
 
@@ -217,8 +219,10 @@ def describe_frogs(
         store(facts.middle[side], count(frogs & board.middle))
         store(facts.settled[side], count(frogs & settled))
     store(facts.doubles, count(up & down))
-    store(facts.score, count(up))
-    store(facts.own_is_ahead, lesser(greater(count(own_up) - count(up), -1), 1))
+    own_score = count(own_up) + load(after.edge)
+    score = count(up) if offset else own_score
+    store(facts.score, score)
+    store(facts.own_is_ahead, lesser(greater(own_score - score, -1), 1))
     store(facts.under_own, count(only_down & own_up))
     store(facts.over_own, count(only_up & load(after.down[0])))
 

@@ -99,4 +99,6 @@ def describe_endgame(setup: Setup, after: Any, rival: int, results: Array) -> No
                 ups += (after.up[colour, lane] & setup.board) * place
                 downs += (after.down[colour, lane] & setup.board) * place
             hands = hand_of(setup, after.unseen, lane), hand_of(setup, after.held, lane)
-            results[lane] = -min(max(rival_moves(setup, rival, ups, downs, *hands, -1, 1), -1), 1)
+            edge = int(after.edge[lane])
+            rivals_lead = rival_moves(setup, rival, ups, downs, *hands, edge - 1, edge + 1)
+            results[lane] = min(max(edge - rivals_lead, -1), 1)

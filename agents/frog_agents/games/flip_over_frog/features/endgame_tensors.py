@@ -29,10 +29,10 @@ class EndgameTensors(nn.Module):
         for name, table in (tables | {"no_move": no_move}).items():
             self.register_buffer(name, table, persistent=False)
 
-    def forward(self, up: Tensor, down: Tensor, hand: Tensor, unseen: Tensor) -> Tensor:
+    def forward(self, up: Tensor, down: Tensor, hand: Tensor, unseen: Tensor, edge: Tensor) -> Tensor:
         """By move, colour and the one count."""
         leads = self._leads(self.planes.T @ up, self.planes.T @ down, unseen, hand, SOLVED_TILES)
-        return (leads.clamp(-1, 1) * self.moves.is_lead)[:, :, None]
+        return ((leads + edge).clamp(-1, 1) * self.moves.is_lead)[:, :, None]
 
     def _leads(self, up: Tensor, down: Tensor, hand: Tensor, waiting: Tensor, turns: int) -> Tensor:
         """After best play for so many turns. The holder of `hand` has the first, and the mover the last."""

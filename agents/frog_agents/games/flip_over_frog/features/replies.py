@@ -149,7 +149,7 @@ def describe_replies(setup: Setup, after: Any, offset: int, rows: Array) -> None
     reply_with_snakes(
         setup, after, offset, free, where(is_late * load(after.unseen[setup.snake]), showing, 0)
     )
-    lead = margin(frogs) * is_late * int(offset > 0)
+    lead = (margin(frogs) + load(after.edge)) * is_late * int(offset > 0)
     now, replies = answers(setup, after, frogs, free, 0)[0] * is_late, load(after.replies)
     least = where(replies, load(after.least[0]), 0), where(replies, load(after.least[1]), 0)
     for depth in range(REPLY_ROWS):

@@ -49,7 +49,14 @@ class ReplyTensors(nn.Module):
             self.register_buffer(name, torch.tensor(table, dtype=torch.float32), persistent=False)
 
     def forward(
-        self, up: Tensor, down: Tensor, showing: Tensor, covered: Tensor, hand: Tensor, unseen: Tensor
+        self,
+        up: Tensor,
+        down: Tensor,
+        showing: Tensor,
+        covered: Tensor,
+        hand: Tensor,
+        unseen: Tensor,
+        edge: Tensor,
     ) -> Tensor:
         """By move, colour and count."""
         shown, flips = self.worth.T @ up, self.worth.T @ (down - up)  # what each cell gives, and its flip
@@ -70,7 +77,7 @@ class ReplyTensors(nn.Module):
         both, tiles = torch.stack([one, two], 3), unseen.sum(1)[:, :, None]
         least = (both + FAR * (unseen == 0).float()[..., None]).amin(1) * tiles.clamp(max=1)
         mean = (both * unseen[..., None]).sum(1) / tiles.clamp(min=1)
-        lead = (shown.sum(2) * self.is_lead)[:, :, None]
+        lead = ((shown.sum(2) + edge) * self.is_lead)[:, :, None]
         extra = torch.stack([now, least[:, :, 1] - least[:, :, 0] - now], 2)
         return torch.stack([lead + least, (lead + least).clamp(-1, 1), lead + mean, extra], 3).flatten(2)
 
