@@ -15,7 +15,7 @@ from frog_train.selfplay.training import resume, train
 from frog_train.sweeps.sweep_file import read_plan
 from training_support import contents, small_recipe, weights
 
-SETTINGS = ("magnet_weight", "barrier_weight", "averaging")
+SETTINGS = ("magnet_weight", "barrier_weight", "balance", "averaging")
 
 
 def owned_by(owner, folder):

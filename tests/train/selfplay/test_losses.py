@@ -20,7 +20,7 @@ ENTROPY = -(0.75 * log(0.75) + 0.25 * log(0.25))
 KL = 0.75 * log(1.5) + 0.25 * log(0.5)
 
 
-def ppo(actions, advantages, entropy_weight=0.0, **settings):
+def ppo(actions, advantages, entropy_weight=0.0, progress=0.0, **settings):
     rows = len(actions)
     logits = torch.tensor([[log(3), 0, MASKED]] * rows, requires_grad=True)
     old, values, returns = torch.tensor([[0.5, 0.5, 0]] * rows), torch.full((rows,), 0.4), torch.ones(rows)
@@ -30,6 +30,7 @@ def ppo(actions, advantages, entropy_weight=0.0, **settings):
     learner = PPO.__new__(PPO)
     learner.network, learner.averages = network, {"magnet": SimpleNamespace(network=magnet)}
     learner.settings, learner.entropy_weight = TrainSettings(**settings), entropy_weight
+    learner.progress = progress
     targets = {"probabilities": old, "advantages": torch.tensor(advantages), "returns": returns}
     minibatch = Minibatch(observations=None, masks=old > 0, actions=torch.tensor(actions), **targets)
     loss, figures = PPO.loss(learner, minibatch)
@@ -82,6 +83,36 @@ def test_the_magnet_and_the_barrier_pull_by_the_gap_in_probability(setting, name
     loss, figures, gradient = ppo([0], [0.0], value_weight=0, **{setting: 2})
     assert (figures[name], loss) == pytest.approx((value, 2 * value))
     assert gradient == pytest.approx([2 * 0.25, -2 * 0.25, 0], abs=1e-6)
+
+
+def test_the_barrier_fades_over_the_run():
+    start, end = (ppo([0], [0.0], progress=each, value_weight=0, barrier_weight=1)[0] for each in (0, 1))
+    assert end == pytest.approx(0.15 * start)
+
+
+def test_balance_weighs_a_repeated_row_less_and_asks_the_network_once():
+    observations, masks = (
+        torch.tensor([[0.0], [1], [1], [1], [1], [1]]),
+        torch.tensor([[1, 1]] * 5 + [[1, 0]]),
+    )
+    asked, learner = [], PPO.__new__(PPO)
+
+    def masked(rows, masks):
+        asked.append(len(rows))
+        return torch.zeros(masks.shape), rows[:, 0]
+
+    learner.network, learner.entropy_weight = SimpleNamespace(memory_size=0, masked=masked), 0
+    learner.settings = TrainSettings(balance=0.5)
+    targets = {
+        "probabilities": torch.full((6, 2), 0.5),
+        "advantages": torch.eye(6)[0],
+        "returns": torch.zeros(6),
+    }
+    minibatch = Minibatch(observations=observations, masks=masks, actions=torch.zeros(6).long(), **targets)
+    figures = learner.loss(minibatch)[1]
+    # The rows weigh 1, four times 1/2, and 1.
+    assert (figures["policy_loss"], figures["value_loss"]) == pytest.approx((-1 / 4, 3 / 4))
+    assert asked == [3] and minibatch.values.tolist() == [0, 1, 1, 1, 1, 1]
 
 
 def test_sarsas_terms():

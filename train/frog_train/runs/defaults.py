@@ -37,15 +37,16 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
 # Further changes for self-play by `ppo` on `mlp`, in a game with no defaults of its own. Tuned for exact
 # exploitability on Leduc poker and Liar's Dice.
 EQUILIBRIUM_DEFAULTS: dict[str, Any] = {
-    "games": 512,
+    "games": 1024,
     "rollout": 32,
-    "batch_size": 4000,
+    "batch_size": 8000,
     "learning_rate": 0.01,
     "entropy": 0.08,
     "final_entropy": 0.0,
     "value_weight": 2.0,
     "magnet_weight": 0.7,
     "barrier_weight": 0.015,
+    "balance": 0.5,
     "averaging": 0.15,
 }
 # Further changes for `sarsa` on an AfterstateNetwork. Rating every move of a step costs far more than

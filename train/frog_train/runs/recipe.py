@@ -144,10 +144,11 @@ def recipe_for(game: Game, settings: Mapping[str, Any]) -> Recipe:
 def _ignored_settings(recipe: Recipe) -> dict[str, str]:
     """The settings that have no effect on this recipe, each with what ignores it."""
     settings = recipe.train
+    only_ppo = ("kl_weight", "magnet_weight", "barrier_weight", "balance")
     unused = {
-        "sarsa": ("clip_range", "kl_weight", "magnet_weight", "barrier_weight"),
+        "sarsa": ("clip_range", *only_ppo),
         "ppo": ("hindsight",),
-        "maskable_ppo": ("hindsight", "kl_weight", "magnet_weight", "barrier_weight", "pool_share"),
+        "maskable_ppo": ("hindsight", *only_ppo, "pool_share"),
     }
     ignored = dict.fromkeys(unused[settings.algorithm], f"the algorithm {settings.algorithm}")
     if settings.algorithm == "sarsa" and settings.network != OWN:

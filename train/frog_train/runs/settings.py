@@ -108,6 +108,7 @@ class TrainSettings(Settings):
     kl_weight: Weight = 0.0
     magnet_weight: Weight = 0.0
     barrier_weight: Weight = 0.0
+    balance: Share = 0.0
     averaging: Share = 0.0
     entropy: Weight = 0.05
     final_entropy: Weight = 0.005

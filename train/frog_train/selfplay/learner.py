@@ -61,7 +61,7 @@ class Learner(ABC):
         self.network.to(self.device)
         self.pool = Pool(recipe, self.network)
         self.rng = np.random.default_rng(self.settings.seed)
-        self.steps = 0
+        self.steps, self.progress = 0, 0.0
         self.imitation_seconds: float | None = None
         self.learning_rate, self.entropy_weight = self.settings.learning_rate, self.settings.entropy
         make = recipe.function("optimizer")
@@ -113,7 +113,7 @@ class Learner(ABC):
     @contextmanager
     def iteration(self, progress: float) -> Iterator[None]:
         """One rollout and its update, with the schedules at `progress`, and seeded for dropout."""
-        settings = self.settings
+        settings, self.progress = self.settings, progress
         self.learning_rate = self.optimiser.schedule(1 - progress)
         self.entropy_weight = settings.entropy + (settings.final_entropy - settings.entropy) * progress
         seed = np.random.SeedSequence([settings.seed, self.steps]).generate_state(1)

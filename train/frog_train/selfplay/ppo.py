@@ -10,11 +10,13 @@ from frog_agents.networks.network import Network
 from frog_envs.engine.structs import Array
 from frog_train.selfplay.fitting.fitter import Figures, Minibatch
 from frog_train.selfplay.fitting.memory import replay
+from frog_train.selfplay.fitting.repeats import Repeats
 from frog_train.selfplay.learner import Learner
 from frog_train.selfplay.playing.actor import Rollout
 
 LEAST_PROBABILITY = 1e-30
 MAGNET_WINDOW = 1 / 60  # as a share of the budget
+BARRIER_FADE = 0.85  # the share of its weight that is gone by the end
 
 
 class PPO(Learner):
@@ -53,7 +55,11 @@ class PPO(Learner):
     def loss(self, minibatch: Minibatch) -> tuple[Tensor, Figures]:
         """The pulls make it a form of magnetic mirror descent (Sokota and others, 2023)."""
         settings, actions, advantages = self.settings, minibatch.actions[:, None], minibatch.advantages
-        logits, values = self.outputs(self.network, minibatch)
+        repeats = (
+            Repeats(minibatch.observations, minibatch.masks, settings.balance) if settings.balance else None
+        )
+        mean = repeats.mean if repeats else torch.mean
+        logits, values = self.outputs(self.network, minibatch, repeats)
         minibatch.logits, minibatch.values = logits, values
         # A softmax of its own, since exp is slow where it underflows.
         probabilities, log_probabilities = logits.softmax(1), logits.log_softmax(1)
@@ -62,9 +68,9 @@ class PPO(Learner):
         ratio, clip = log_ratio.exp(), settings.clip_range
         surrogate = torch.min(advantages * ratio, advantages * ratio.clamp(1 - clip, 1 + clip))
         figures = {
-            "policy_loss": -surrogate.mean(),
-            "value_loss": mse_loss(values, minibatch.returns),
-            "entropy": -(probabilities * log_probabilities).sum(1).mean(),
+            "policy_loss": -mean(surrogate),
+            "value_loss": mean(mse_loss(values, minibatch.returns, reduction="none")),
+            "entropy": -mean((probabilities * log_probabilities).sum(1)),
             "approx_kl": (ratio - 1 - log_ratio).detach().mean(),
             "clip_fraction": ((ratio - 1).abs() > clip).float().mean(),
         }
@@ -72,22 +78,25 @@ class PPO(Learner):
         loss = loss - self.entropy_weight * figures["entropy"]
         if settings.kl_weight:
             old_logs = minibatch.probabilities.clamp(min=LEAST_PROBABILITY).log()
-            figures["kl"] = (probabilities * (log_probabilities - old_logs)).sum(1).mean()
+            figures["kl"] = mean((probabilities * (log_probabilities - old_logs)).sum(1))
             loss = loss + settings.kl_weight * figures["kl"]
         if settings.magnet_weight:
             with torch.no_grad():
-                magnet, _ = self.outputs(self.averages["magnet"].network, minibatch)
+                magnet, _ = self.outputs(self.averages["magnet"].network, minibatch, repeats)
             gaps = magnet.log_softmax(1) - log_probabilities
-            figures["magnet_kl"] = (magnet.softmax(1) * gaps).sum(1).mean()
+            figures["magnet_kl"] = mean((magnet.softmax(1) * gaps).sum(1))
             loss = loss + settings.magnet_weight * figures["magnet_kl"]
         if settings.barrier_weight:  # unlike entropy's, its gradient does not vanish with a probability
             legal = minibatch.masks.float()
-            figures["barrier"] = -((legal * log_probabilities).sum(1) / legal.sum(1)).mean()
-            loss = loss + settings.barrier_weight * figures["barrier"]
+            figures["barrier"] = -mean((legal * log_probabilities).sum(1) / legal.sum(1))
+            loss = loss + settings.barrier_weight * (1 - BARRIER_FADE * self.progress) * figures["barrier"]
         return loss, figures
 
-    def outputs(self, network: Network, minibatch: Minibatch) -> tuple[Tensor, ...]:
-        """A network's logits and values for the minibatch."""
+    def outputs(self, network: Network, minibatch: Minibatch, repeats: Repeats | None) -> tuple[Tensor, ...]:
+        """A network's logits and values for the minibatch. Rows that repeat are worked out once."""
         if network.memory_size:
             return replay(network, self.actor.rollout, minibatch.rows)
-        return network.masked(minibatch.observations, minibatch.masks)
+        if repeats is None:
+            return network.masked(minibatch.observations, minibatch.masks)
+        outputs = network.masked(minibatch.observations[repeats.examples], minibatch.masks[repeats.examples])
+        return tuple(each.index_select(0, repeats.groups) for each in outputs)
