@@ -21,6 +21,8 @@ HOMES = {
     "frog_agents.games.flip_over_frog.features.describer": "FeatureDescriber",
     "frog_agents.games.flip_over_frog.features.feature_tensors": "FeatureTensors",
     "frog_agents.games.flip_over_frog.features.endgame_tensors": "EndgameTensors",
+    "frog_agents.games.flip_over_frog.discretion_tensors": "DiscretionTensors",
+    "frog_agents.games.flip_over_frog.master.agent": "Master",
     "frog_agents.games.flip_over_frog.network": "Describer=Counts FrogNetwork",
     "frog_agents.games.flip_over_frog.features.reply_tensors": "ReplyTensors",
     "frog_agents.games.mosquito_race.network": "Mix RaceNetwork",
@@ -78,7 +80,9 @@ RENAMED = {
 
 # By class, the attributes that came later, and their values in an object that is older.
 ADDED: dict[str, dict[str, object]] = {
+    "AfterstateTensors": {"head_start": 0},
     "Evaluation": {"by_seat_intervals": [], "by_game": None, "return_by_seat": []},
+    "FrogNetwork": {"discretion": None},
     "GameEnv": {"max_cycles": None, "_moves": 0},
     "ScriptedAgent": {"_idle": []},
     "Sb3Agent": {"normalizer": None, "_lacks_statistics": False},

@@ -132,9 +132,12 @@ class MoveRater(Network):
     def logits(self, ratings: Tensor, masks: Tensor) -> Tensor:
         return torch.where(masks != 0, ratings / self.temperature.clamp(min=LEAST_TEMPERATURE), MASKED)
 
-    def masked(self, observations: Tensor, masks: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
+    def ratings_and_logits(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         ratings = self.ratings(observations, masks)
-        logits = self.logits(ratings, masks)
+        return ratings, self.logits(ratings, masks)
+
+    def masked(self, observations: Tensor, masks: Tensor, *memory: Tensor) -> tuple[Tensor, ...]:
+        ratings, logits = self.ratings_and_logits(observations, masks)
         return logits, (logits.softmax(1) * ratings).sum(1)
 
 

@@ -47,8 +47,8 @@ class TorchRunner:
     ) -> dict[str, Tensor]:
         network = self.network
         if isinstance(network, MoveRater):
-            ratings = network.ratings(observations, masks)
-            probabilities = network.logits(ratings, masks).softmax(1)
+            ratings, logits = network.ratings_and_logits(observations, masks)
+            probabilities = logits.softmax(1)
             if labels is not None and network.world_classes:
                 ratings = network.ratings(observations, masks, labels)
             values = (probabilities * ratings).sum(1)

@@ -13,9 +13,11 @@ from frog_agents.games.flip_over_frog.constants import (
     assignments_of,
     guess_layout,
 )
+from frog_agents.games.flip_over_frog.discretion import discreet_probabilities, rounds_by_tiles
 from frog_agents.games.flip_over_frog.features.afterstates import Room, describe
 from frog_agents.games.flip_over_frog.features.endgame import can_solve
 from frog_agents.games.flip_over_frog.features.layout import by_lane, count_units, new_board, new_room
+from frog_agents.games.flip_over_frog.outlook import tiles_left
 from frog_agents.inference.compiled import (
     DONE,
     IMPOSSIBLE,
@@ -46,7 +48,7 @@ from frog_envs.engine import bits
 from frog_envs.engine.compiler import compiled, compiled_apart
 from frog_envs.engine.generator import new_generators
 from frog_envs.engine.structs import Array, clear, new_structs
-from frog_envs.games.flip_over_frog.observation import wrapped
+from frog_envs.games.flip_over_frog.observation import recoloured, wrapped
 from frog_envs.games.flip_over_frog.position import MAX_COLOURS, Position, Setup
 
 # The layers' planes. The two that give one number are stored as a row.
@@ -60,6 +62,7 @@ class Model(NamedTuple):
     layers: Layers
     sharpness: float  # one over the temperature
     assignments: Assignments
+    rounds: Array  # of discretion, by the tiles left
 
 
 class Work(NamedTuple):
@@ -76,15 +79,24 @@ class Scratch(NamedTuple):
     generators: Array
     room: Room
     work: Work
-    actions: Array  # zeros, which are the moves' rows, and the legal actions
-    chances: Array  # by move against one set of colours, and by action in hindsight
+    actions: Array  # zeros, which are the moves' rows, the legal actions, and those for a supposed colour
+    chances: Array  # by move: against one set of colours, in hindsight, and of being made
+    ratings: Array  # by supposed colour and move
 
 
 class CompiledFrogNetwork(CompiledNetwork):
     rates_moves = True
     rows_per_thread = 24
 
-    def __init__(self, game: Game, weights: Weights, width: int, depth: int, lookahead: bool = False) -> None:
+    def __init__(
+        self,
+        game: Game,
+        weights: Weights,
+        width: int,
+        depth: int,
+        lookahead: bool = False,
+        discretion: int = 1,
+    ) -> None:
         super().__init__(game)
         self.lookahead, assignments, widths = lookahead, assignments_of(game), layer_widths(width, depth)
         self.world_classes = len(assignments.colours)
@@ -112,7 +124,8 @@ class CompiledFrogNetwork(CompiledNetwork):
                 *(weights.layer(f"layers.{at}", *sizes) for at, sizes in enumerate(pairwise(widths))),
             ]
         )
-        self.kernel, self.model = evaluate, Model(game.engine.setups, layers, sharpness, assignments)
+        rounds = rounds_by_tiles(game, discretion)
+        self.kernel, self.model = evaluate, Model(game.engine.setups, layers, sharpness, assignments, rounds)
 
     def _new_scratch(self) -> Scratch:
         game, widest = self.game, self.model.layers.shapes.max()
@@ -123,8 +136,9 @@ class CompiledFrogNetwork(CompiledNetwork):
             new_generators(np.zeros(1)),
             room,
             Work(planes, np.zeros(widest, np.int64), by_lane(room.table)[0], by_lane(room.colours)),
-            np.zeros((2, game.num_actions + 1), np.int64),
-            np.zeros((2, game.num_actions), np.float32),
+            np.zeros((3, game.num_actions + 1), np.int64),
+            np.zeros((3, game.num_actions), np.float32),
+            np.zeros((game.options.colours, game.num_actions + 1), np.float32),
         )
 
     @staticmethod
@@ -244,11 +258,11 @@ def find_chances(layers: Layers, work: Work, colours: Array, moves: int, chances
         chances[move] = 1 / (1 + np.exp(-logit))
 
 
-@compiled
+@compiled_apart
 def rate_moves(model: Model, scratch: Scratch, count: int, label: int, rated: Array, beliefs: Array) -> None:
-    """Add each legal action's chance to win to `rated`, and note its chance given the label, if any."""
+    """Write each move's expected return to `rated`, and note its chance to win given the label, if any."""
     setup, layers, (_, sets, set_of), work = model.setups[0], model.layers, model.assignments, scratch.work
-    zeros, legal = scratch.actions[0], scratch.actions[1]
+    zeros, legal = scratch.actions[0], scratch.actions[2]
     chances, in_hindsight = scratch.chances[0], scratch.chances[1]
     # The guess may read the table as it stands, in the lane after the last move: so begin at the end.
     reads_table = layers.shapes[CLUES_IN, 0] > CLUES
@@ -261,15 +275,38 @@ def rate_moves(model: Model, scratch: Scratch, count: int, label: int, rated: Ar
                 write_counts(setup, layers.shapes, work, moves)
             guess(model, scratch.positions[0], work, beliefs)
         weigh_pairs(layers, work, setup.colours - 1, moves)
+        for move in range(moves):
+            rated[first + move] = 0
         for each in range(len(sets)):
             share = 0.0
             for assignment in range(len(set_of)):
                 share += beliefs[assignment] * (set_of[assignment] == each)
             find_chances(layers, work, sets[each], moves, chances)
             for move in range(moves):
-                rated[actions[move]] += share * chances[move]
+                rated[first + move] += share * chances[move]
                 if label >= 0 and set_of[label] == each:
-                    in_hindsight[actions[move]] = chances[move]
+                    in_hindsight[first + move] = chances[move]
+    for move in range(count):
+        rated[move] = as_return(setup, rated[move])
+
+
+@compiled
+def as_return(setup: Setup, chance: float) -> float:
+    return (setup.players * chance - 1) / (setup.players - 1)
+
+
+@compiled
+def rate_as_colours(
+    model: Model, scratch: Scratch, colours: int, count: int, label: int, beliefs: Array
+) -> None:
+    """Rate the moves as if the mover had each of so many colours, counted on from its own."""
+    setup, position = model.setups[0], scratch.positions[0]
+    own = int(position.colour[position.turn])
+    for offset in range(colours - 1, -1, -1):  # its own last, so that those beliefs and chances stay
+        position.colour[position.turn] = wrapped(own + offset, setup.colours)
+        for move in range(count):
+            scratch.actions[2, move] = recoloured(setup, scratch.actions[1, move], -offset)
+        rate_moves(model, scratch, count, label, scratch.ratings[offset], beliefs)
 
 
 @compiled_apart
@@ -286,13 +323,20 @@ def evaluate(model: Model, scratch: Scratch, seen: Array, masks: Array, labels: 
         for action in range(masks.shape[1]):
             legal[count], rated[action] = action, 0
             count += masks[row, action] != 0
-        rate_moves(model, scratch, count, labels[row] if labels.size else -1, rated, found.beliefs[row])
-        for action in legal[:count]:
-            rated[action] = (setup.players * rated[action] - 1) / (setup.players - 1)
+        rounds = model.rounds[min(tiles_left(setup, position), model.rounds.size - 1)]
+        label = labels[row] if labels.size else -1
+        rate_as_colours(model, scratch, setup.colours if rounds > 1 else 1, count, label, found.beliefs[row])
+        for move in range(count):
+            rated[legal[move]] = scratch.ratings[0, move]
         softmax(rated, masks[row], model.sharpness, found.probabilities[row])
+        if rounds > 1:
+            shares = scratch.chances[2, :count]
+            discreet_probabilities(scratch.ratings, model.sharpness, rounds, shares)
+            for move in range(count):
+                found.probabilities[row, legal[move]] = shares[move]
         if labels.size:
-            for action in legal[:count]:
-                rated[action] = (setup.players * scratch.chances[1, action] - 1) / (setup.players - 1)
+            for move in range(count):
+                rated[legal[move]] = as_return(setup, scratch.chances[1, move])
         found.values[row] = dot(rated, found.probabilities[row], masks.shape[1])
         if not np.isfinite(found.values[row]):  # every rating and belief has gone into it
             return NOT_FINITE

@@ -13,6 +13,8 @@ import torch
 from torch import Tensor, nn
 
 from frog_agents.games.flip_over_frog.constants import CLUES, assignments_of, guess_layout
+from frog_agents.games.flip_over_frog.discretion import rounds_by_tiles
+from frog_agents.games.flip_over_frog.discretion_tensors import DiscretionTensors
 from frog_agents.games.flip_over_frog.features.describer import FeatureDescriber
 from frog_agents.games.flip_over_frog.features.layout import count_units
 from frog_agents.inference.dense import layer_widths
@@ -53,8 +55,12 @@ class FrogNetwork(MoveRater):
     set_of: Tensor
     colours_of: Tensor
 
-    def __init__(self, game: Game, width: int, depth: int, lookahead: bool = False) -> None:
+    def __init__(
+        self, game: Game, width: int, depth: int, lookahead: bool = False, discretion: int = 1
+    ) -> None:
         super().__init__(game)
+        is_discreet = rounds_by_tiles(game, discretion).max() > 1
+        self.discretion = DiscretionTensors(game, discretion) if is_discreet else None
         self.players, self.colours, self.lookahead = game.players, game.options.colours, lookahead
         self.describer = describer = Counts(game, lookahead)
         # The clues are linear in the observation, so one matrix gives them all.
@@ -82,6 +88,12 @@ class FrogNetwork(MoveRater):
     def forward(self, observations: Tensor) -> tuple[Tensor, ...]:
         """Only legal moves can be rated, so the logits come masked."""
         return self.masked(observations, self.describer.tensors.counts.legal(observations))
+
+    def ratings_and_logits(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        if self.discretion is None:
+            return super().ratings_and_logits(observations, masks)
+        ratings = self.discretion.as_own(self.ratings(*self.discretion.supposed(observations, masks)))
+        return ratings[:, 0], self.discretion(observations, masks, self.logits(ratings, masks[:, None]))
 
     @property
     def world_classes(self) -> int:  # type: ignore[override]
