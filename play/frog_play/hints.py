@@ -34,12 +34,8 @@ class Adviser:
 
     def hint(self, state: State) -> Hint:
         spec, agent = self._agent
-        if spec.kind == "solution":
-            moves = agent.move_probabilities(state.history_for(state.player))
-            ranking = sorted(filter(moves.get, moves), key=moves.get, reverse=True)
-            return Hint(
-                f"How likely {spec} is to play each move.", {each: moves[each] for each in ranking}, None
-            )
+        if spec.kind in ("solution", "master"):
+            return _from_history(spec, agent, state.history_for(state.player))
         seen = state.observe(state.player)
         agent.reset(0)  # so that asking twice gives one answer
         for earlier in _earlier_turns(state) if uses_history(agent) else ():
@@ -74,6 +70,14 @@ class Adviser:
             raise MissingPartError(game.name, part, "a hint needs unless the opponent is a trained agent")
         spec = trained[0] if trained else AgentSpec.parse(fallback)
         return spec, frog_agents.load(spec, game, 0)
+
+
+def _from_history(spec: AgentSpec, agent: Any, history: list[str]) -> Hint:
+    moves, value = agent.move_probabilities(history), None
+    if spec.kind == "master":
+        value = sum(moves[move] * each for move, each in agent.move_returns(history).items())
+    ranking = sorted(filter(moves.get, moves), key=moves.get, reverse=True)
+    return Hint(f"How likely {spec} is to play each move.", {each: moves[each] for each in ranking}, value)
 
 
 def _earlier_turns(state: State) -> list[dict[str, Array]]:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from frog_agents.core.game_agents import agents_of
+from frog_agents.core.game_agents import agents_of, has_master
 from frog_agents.networks import pretrained
 from frog_envs import Game
 
@@ -29,5 +29,6 @@ def built_in_opponents(game: Game) -> list[str]:
         "ismcts:10000": searches,
         "pretrained": trained,
         "search:200:pretrained": trained and searches,
+        "master": trained and has_master(game),
     }
     return [name for name, fit in fits.items() if fit]

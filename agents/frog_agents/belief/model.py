@@ -42,12 +42,15 @@ class Model:
         if self._reads_history:
             return [self._by_history(worlds.steps[rows]) for worlds, rows in questions]
         positions = joined([worlds.positions.take(rows) for worlds, rows in questions])
-        turns = [(worlds.memories, (rows, worlds.positions["player"][rows])) for worlds, rows in questions]
-        probabilities, after = self.player.probabilities(
-            *views(self.player.game, positions, positions["player"]),
-            np.concatenate([memories[movers] for memories, movers in turns]),
-        )
+        seen, masks = views(self.player.game, positions, positions["player"])
         cuts = np.cumsum([len(rows) for _, rows in questions])[:-1]
+        if not self.memory_size:  # worlds that differ only in what the mover cannot see get one answer
+            whole = np.hstack([seen.view(np.int8), masks])
+            _, firsts, places = np.unique(whole.view(f"V{whole.shape[1]}")[:, 0], True, True)
+            return np.split(self.player.probabilities(seen[firsts], masks[firsts])[0][places], cuts)
+        turns = [(worlds.memories, (rows, worlds.positions["player"][rows])) for worlds, rows in questions]
+        before = np.concatenate([memories[movers] for memories, movers in turns])
+        probabilities, after = self.player.probabilities(seen, masks, before)
         for (memories, movers), memory in zip(turns, np.split(after, cuts), strict=True):
             memories[movers] = memory
         return np.split(probabilities, cuts)

@@ -37,7 +37,7 @@ class Beliefs:
 def believed(
     game: Game, history: Sequence[str], seat: int, model: Model | None, samples: int, rng: np.random.Generator
 ) -> Beliefs:
-    names = _checked_names(game, history)
+    names = checked_names(game, history)
 
     def followed(model: Model | None) -> Track:
         tracker = Tracker(game, model, rng, max(samples, FEWEST_DRAWS), max(samples, ROOM))
@@ -61,7 +61,7 @@ def believed(
     return Beliefs([states[row] for row in order], sample.weights[order], is_exact)
 
 
-def _checked_names(game: Game, history: Sequence[str]) -> list[str]:
+def checked_names(game: Game, history: Sequence[str]) -> list[str]:
     if not (isinstance(history, list | tuple) and all(isinstance(name, str) for name in history)):
         raise FrogError(f"history must be a list of names, as history_for(seat) gives, not {shown(history)}")
     names, known = [tidy_name(name) for name in history], steps_by_name(game)

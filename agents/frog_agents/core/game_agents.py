@@ -47,6 +47,8 @@ class GameAgents:
         move_features: What an `AfterstateNetwork` reads with `inputs = "features"`.
         networks: Its torch classes by name. "MODULE:CLASS" spares torch until one is built.
         compiled_network: The compiled form of its own network, as "MODULE:CLASS".
+        concealing_option: The option by which its own network hides its secrets. It changes no weight.
+        master: The agent `master`, as "MODULE:CLASS". It is made from a game, a seed and a `Policy`.
         training_defaults: `[train]` settings, and tables of them for an algorithm or a network.
     """
 
@@ -58,6 +60,8 @@ class GameAgents:
     move_features: MoveFeatures | None = None
     networks: Mapping[str, type | str] = field(default_factory=dict)
     compiled_network: str | None = None
+    concealing_option: str | None = None
+    master: str | None = None
     training_defaults: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -97,6 +101,10 @@ def _gathered(game: Game, home: ModuleType) -> GameAgents:
         networks=({OWN: network} if network else {}) | (other_networks or {}),
         training_defaults=training_defaults or {},
     )
+
+
+def has_master(game: Game) -> bool:
+    return game.players == 2 and agents_of(game).master is not None
 
 
 def require_parts(game: Game, agent: str, script: str | None = None) -> None:

@@ -2,9 +2,11 @@
 
 import os
 import sys
+from pkgutil import resolve_name
 from typing import Any
 
 from frog_agents.core.agent import AgentLike, BuiltInAgent, has_memory_arrays, is_agent
+from frog_agents.core.game_agents import agents_of, has_master
 from frog_agents.core.random_agent import RandomAgent
 from frog_agents.naming import external
 from frog_agents.naming.spec import AgentSpec
@@ -69,9 +71,13 @@ def name_of(given: AgentLike) -> str:
 
 
 def _trained(spec: AgentSpec, game: Game, seed: int | None) -> Any:
+    if spec.kind == "master" and not has_master(game):
+        raise FrogError(f"master plays only Flip Over Frog for two, not {game!r}; try search:800:pretrained")
     weights = checkpoint.read(spec.weights_file(game), game)
     if spec.is_shipped:
         pretrained.warn_of_other_rules(weights.game, game)
+    if spec.kind == "master":
+        return resolve_name(str(agents_of(game).master))(game, seed, Policy(game, weights))
     if spec.kind == "search":
         return SearchAgent(game, seed, Policy(game, weights), spec.simulations)
     return policy_agent(game, seed, weights, likeliest=spec.kind == "argmax")

@@ -14,14 +14,15 @@ from frog_envs import FrogError, Game
 from frog_envs.errors import shown, suggestion, whole_number
 
 MAX_SIMULATIONS = 1_000_000
-EXAMPLES = ("random", "greedy", "expert", "ismcts:1000", "pretrained", "search:200:pretrained")
+EXAMPLES = ("random", "greedy", "expert", "ismcts:1000", "pretrained", "search:200:pretrained", "master")
 STATISTICS = ":vecnormalize="  # in an sb3: name, between the model's path and its statistics'
-_WORDS = ("random", "greedy", "expert", "pretrained")
+_WORDS = ("random", "greedy", "expert", "pretrained", "master")
 _EDITION = re.compile(r"pretrained@([0-9]{1,9})")
 _FORMS = {
     "ismcts": "ismcts:N",
     "search": "search:N:AGENT",
     "argmax": "argmax:PATH",
+    "master": "master:AGENT",
     "sb3": "sb3:PATH",
     "solution": "solution:FILE",
     "python": "python:MODULE:NAME",
@@ -34,7 +35,7 @@ class AgentSpec:
 
     Attributes:
         kind: "random", "greedy", "expert", "ismcts", "pretrained", "path" (a user's trained policy),
-            "argmax", "search", "sb3", "solution" or "python".
+            "argmax", "search", "master", "sb3", "solution" or "python".
         simulations: The N of `ismcts:N` and `search:N:AGENT`.
         paths: The user's paths in the name, as written: a policy's, a solution's, or an SB3 model's and its
             statistics'.
@@ -58,6 +59,8 @@ class AgentSpec:
         if not isinstance(name, str):
             raise FrogError(f"an agent's name must be text or a path, not {shown(name)}")
         kind, rest = _split(name)
+        if kind == "master" and ":" not in name:
+            return cls(kind)
         if kind in _FORMS and not rest:
             raise FrogError(f"agent {shown(name)} is incomplete; write {_FORMS[kind]}")
         match kind:
@@ -72,7 +75,7 @@ class AgentSpec:
                 return cls(
                     kind, _simulations(kind, count), _policy_paths(policy, name), edition=_edition(policy)
                 )
-            case "argmax":
+            case "argmax" | "master":
                 return cls(kind, paths=_policy_paths(rest, name), edition=_edition(rest))
             case "sb3":
                 return cls(kind, paths=tuple(rest.split(STATISTICS, 1)))
@@ -87,8 +90,8 @@ class AgentSpec:
 
     @property
     def uses_policy(self) -> bool:
-        """Whether it is a trained policy, or `argmax:` or `search:` over one."""
-        return self.kind in ("path", "pretrained", "argmax", "search")
+        """Whether it is a trained policy, or `argmax:`, `search:` or `master:` over one."""
+        return self.kind in ("path", "pretrained", "argmax", "search", "master")
 
     @property
     def is_shipped(self) -> bool:
@@ -143,6 +146,7 @@ class AgentSpec:
             "path": policy,
             "pretrained": policy,
             "argmax": f"argmax:{policy}",
+            "master": "master" if policy == "pretrained" else f"master:{policy}",
             "search": f"search:{self.simulations}:{policy}",
             "ismcts": f"ismcts:{self.simulations}",
             "sb3": f"sb3:{STATISTICS.join(self.paths)}",

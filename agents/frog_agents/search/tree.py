@@ -65,6 +65,14 @@ def key_factors(size: int) -> Array:
     return np.random.PCG64(0).random_raw(size) | np.uint64(1)
 
 
+def prior_ratings(opinion: Opinion) -> Array:
+    """By row and action, as `write_node` rates them."""
+    if opinion.ratings.shape[1]:
+        return opinion.ratings
+    likeliest = opinion.probabilities.max(axis=1, keepdims=True)
+    return opinion.values[:, None] + PRIOR_WEIGHT * np.log((opinion.probabilities + 1e-6) / likeliest)
+
+
 @compiled
 @wraps_around
 def key_of(observation: Array, seat: int, factors: Array) -> Any:

@@ -55,10 +55,11 @@ class Judge:
     ) -> None:
         self._on_fitting = on_fitting
         spec = AgentSpec.parse(default_opponent(game) if name is None else name)
-        if spec.kind in ("search", "argmax"):  # what either knows of values is its network's
+        self._master = LoadedPlayer(str(spec), game) if spec.kind == "master" else None
+        if spec.kind in ("search", "argmax", "master"):  # what they know of positions is their network's
             spec = replace(spec, kind="path" if spec.paths else "pretrained", simulations=0)
         self._game, self._player = game, LoadedPlayer(str(spec), game)
-        self.name, self._agent = self._player.name, self._player.agent
+        self.name, self._agent = (self._master or self._player).name, self._player.agent
         if uses_history(self._agent):
             raise FrogError(
                 f"agent {shown(self.name)} cannot be a judge: it has a memory or reads text, "
@@ -79,7 +80,12 @@ class Judge:
         """Sentences on how the figures are made, and how far to trust them."""
         name, fitted = self.name, "a function fitted to these rules"
         chances = "expected payoffs" if self._game.has_payoffs else "win chances"
-        if self._rates_moves:
+        if self._master:
+            costs = (
+                f"Costs are {name}'s own ratings of the moves: its network's at first, then a search's, and "
+                "once the pile is empty those of the solved endgame. They may be off by a few points."
+            )
+        elif self._rates_moves:
             costs = f"Costs are {name}'s own ratings of the moves, which may be off by a few points."
         else:
             costs = (
@@ -90,8 +96,9 @@ class Judge:
         if self.is_rough:
             costs += " The best and the played move were also played out, and the lower cost counts."
         if self.outlook is self._estimates:
+            whose = "its network's" if self._master else "its"
             return (
-                f"{costs} Luck and {chances} come from its estimates for each seat in turn, "
+                f"{costs} Luck and {chances} come from {whose} estimates for each seat in turn, "
                 "so they leave out the luck of guessing a secret right or wrong."
             )
         told = f"{costs} Luck and {chances} come from {fitted}, which sees every secret."
@@ -142,6 +149,13 @@ class Judge:
 
     def _ratings(self, state: State) -> Any:
         """Each action's expected return, or None if the agent does not rate moves."""
+        if self._master:
+            returns, by_action = (
+                self._master.agent.move_returns(state.history_for(state.player)),
+                np.zeros(self._game.num_actions),
+            )
+            by_action[[state.action_of(move) for move in returns]] = list(returns.values())
+            return by_action
         if not hasattr(self._agent, "move_values"):
             return None
         seen = state.observe(state.player)

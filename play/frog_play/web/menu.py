@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import frog_agents
 import frog_envs
-from frog_agents.core.game_agents import agents_of
+from frog_agents.core.game_agents import agents_of, has_master
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint
 from frog_envs import FrogError, Game
@@ -124,6 +124,8 @@ def _agents(game: Game, guests: Sequence[str]) -> tuple[dict[str, str], str]:
 def _may_fit(guest: AgentSpec, game: Game) -> bool:
     """Whether an agent can play these rules, as far as can be told without loading it."""
     if guest.kind in ("ismcts", "search") and not agents_of(game).belief:
+        return False
+    if guest.kind == "master" and not has_master(game):
         return False
     if guest.kind == "solution":
         return guest.stored_game() == game

@@ -36,7 +36,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     ("name", "rules", "options"),
     [
         ("flip_over_frog", {"players": 4, "tiles": "rotating"}, {}),
-        ("flip_over_frog", {}, {"lookahead": True}),
+        ("flip_over_frog", {"head_start": 1}, {"lookahead": True, "discretion": 3}),
         ("mosquito_race", {"players": 2}, {}),
     ],
 )

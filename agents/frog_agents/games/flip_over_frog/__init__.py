@@ -33,5 +33,7 @@ AGENTS = GameAgents(
     move_features=MoveFeatures(feature_names, describer=f"{__name__}.features.describer:FeatureDescriber"),
     networks={OWN: f"{__name__}.network:FrogNetwork", "cells": f"{__name__}.cells:CellNetwork"},
     compiled_network=f"{__name__}.inference:CompiledFrogNetwork",
+    concealing_option="discretion",
+    master=f"{__name__}.master.agent:Master",
     training_defaults=TRAINING_DEFAULTS,
 )

@@ -1,0 +1,1 @@
+"""The agent `master`: docs/master.md has the method."""
