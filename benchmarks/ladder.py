@@ -11,7 +11,8 @@ import frog_envs
 from frog_train import evaluate
 
 FROG, RACE = frog_envs.GAMES
-SEARCH, GUIDED = "ismcts:1000", "search:200:pretrained"
+SEARCH, SECOND = "ismcts:1000", "pretrained@2"
+ROTATING, FAIR = {"tiles": "rotating"}, {"head_start": 1}
 
 
 @dataclass(frozen=True)
@@ -42,18 +43,23 @@ MATCHES = [
     Match(FROG, "ismcts:100", "greedy", 2400),
     Match(FROG, SEARCH, "greedy", 1600),
     Match(FROG, FIRST, "greedy", 4800),
+    Match(FROG, SECOND, "greedy", 4800),
     Match(FROG, "pretrained", "greedy", 4800),
     Match(FROG, "expert", SEARCH, 2400),
     Match(FROG, FIRST, SEARCH, 2400),
-    Match(FROG, "pretrained", SEARCH, 4800),
-    Match(FROG, "pretrained", "ismcts:100000", 400),
-    Match(FROG, GUIDED, "pretrained", 1200),
-    Match(FROG, "pretrained", FIRST, 4800),
-    Match(FROG, "pretrained", "expert", 4800),
-    Match(FROG, "pretrained", "pretrained", 4800),
+    Match(FROG, SECOND, SEARCH, 4800),
+    Match(FROG, "pretrained", SEARCH, 1600),
+    Match(FROG, SECOND, "ismcts:100000", 400),
+    Match(FROG, f"search:200:{SECOND}", SECOND, 1200),
+    *(Match(FROG, SECOND, opponent, 4800) for opponent in (FIRST, "expert")),
+    *(Match(FROG, "pretrained", opponent, 4800) for opponent in (FIRST, "expert", SECOND, "pretrained")),
+    *(Match(FROG, SECOND, opponent, 4800, ROTATING) for opponent in (FIRST, "expert")),
+    *(Match(FROG, "pretrained", opponent, 4800, ROTATING) for opponent in (FIRST, "expert", SECOND)),
+    *(Match(FROG, "pretrained", opponent, 4800, FAIR) for opponent in ("expert", "pretrained")),
+    *(Match(FROG, script, script, 4800, FAIR) for script in ("greedy", "expert")),
     *(
-        Match(FROG, "pretrained", opponent, 4800, rules=rules)
-        for rules in ({"tiles": "rotating"}, {"players": 3}, {"players": 4})
+        Match(FROG, "pretrained", opponent, 4800, rules={"players": players})
+        for players in (3, 4)
         for opponent in (FIRST, "expert")
     ),
     Match(RACE, "random", "greedy", 48_000),

@@ -116,7 +116,7 @@ ROWS = [
 ]
 LONG_ROWS = [
     Row("learning", f"train {FROG}", 10, FIRST),
-    Row("exploits", f"exploit {FROG} pretrained --search-games 720", 0.5, seeds=1),
+    Row("exploits", f"exploit {FROG} pretrained@2 --search-games 720", 0.5, seeds=1),
     Row("exploits", f"exploit {RACE} pretrained --search-games 720", 0.5, seeds=1),
 ]
 

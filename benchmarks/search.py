@@ -1,34 +1,28 @@
-"""Measures `search:` against itself, and as an attack. See docs/search.md."""
+"""Measures `search:` against itself and its policy. See docs/search.md."""
 
 import argparse
 import time
 
 from results import SEED, with_interval
 
-import frog_agents
 import frog_envs
 from frog_envs.engine.threads import limited_to
 from frog_train import evaluate
-from frog_train.attacks.inferring import InferringSearch
 
 FROG, RACE, POLICY = "flip_over_frog", "mosquito_race", "pretrained@1"
-ATTACK = "inferring search"
 ROWS = {
     "fourfold": (FROG, f"search:200:{POLICY}", f"search:50:{POLICY}"),
     "fourfold-large": (FROG, f"search:800:{POLICY}", f"search:200:{POLICY}"),
-    "attack": (FROG, ATTACK, "pretrained@2"),
     "race": (RACE, f"search:200:{POLICY}", POLICY),
-    "race-attack": (RACE, ATTACK, POLICY),
 }
 
 
 def measure(row, games, seed):
     name, own, rival = ROWS[row]
     game = frog_envs.load(name)
-    agent = InferringSearch(game, 0, frog_agents.load(rival, game).network, 200) if own == ATTACK else own
-    evaluate(game, agent, rival, games=2)  # so that no compiling is timed
+    evaluate(game, own, rival, games=2)  # so that no compiling is timed
     start = time.process_time()
-    result = evaluate(game, agent, rival, games=games, seed=seed)
+    result = evaluate(game, own, rival, games=games, seed=seed)
     times = f"{(time.process_time() - start) / games:.3f} s a game"
     print(
         f"| {name} | {own} | {rival} | {games:,} | {with_interval(result.as_dict())} |  {times}", flush=True

@@ -12,7 +12,7 @@ from frog_envs import FrogError, Game
 from frog_envs.printing import command_line
 
 FOLDER = Path(__file__).with_name("weights")
-NEWEST = 2  # `pretrained@N` always means the same weights, and plain `pretrained` the newest
+NEWEST = 3  # `pretrained@N` always means the same weights, and plain `pretrained` the newest
 
 
 def file_for(game: Game, edition: int = 0) -> Path:

@@ -5,17 +5,19 @@ import torch
 import frog_agents
 import frog_envs
 from frog_agents.core.player import Player
-from frog_agents.search.guided import SearchAgent
+from frog_agents.inference.compiled import Opinion
+from frog_agents.search.guided import SearchAgent, Searched
 from frog_train import evaluate, exploit
 from frog_train.attacks.best_response import AttackPlan
-from frog_train.attacks.inferring import InferringPlayouts, InferringSearch
+from frog_train.attacks.inferring import InferringPlayouts, InferringSearch, PatientSearch
 from network_support import Gru, Plain
 from recall_game import Recall
 
 
-def test_the_victims_moves_give_its_colour_away():
+@pytest.mark.parametrize(("name", "least", "most"), [("pretrained@1", 0.6, 1), ("pretrained@3", 0.28, 0.39)])
+def test_the_victims_moves_give_its_colour_away_unless_it_is_discreet(name, least, most):
     game, rng, right = frog_envs.load("flip_over_frog"), np.random.default_rng(0), []
-    victim = frog_agents.load("pretrained@1", game, 0)
+    victim = frog_agents.load(name, game, 0)
     tracker = InferringSearch(game, 0, victim.network, 4)._tracker
     for _ in range(12):
         state = game.new_state()
@@ -24,7 +26,23 @@ def test_the_victims_moves_give_its_colour_away():
             state.play(victim.act(state.observe(state.player)))
         worlds = tracker.follow([(0, 0)], [state.history_for(0)])[0].worlds
         right.append(worlds.weights[worlds.positions["colour"][:, 1] == state.position["colour"][1]].sum())
-    assert np.mean(right) > 0.6  # blindly, a third
+    assert least < np.mean(right) < most  # blindly, a third
+
+
+def test_a_discreet_victim_also_meets_the_patient_search_and_a_candid_learner():
+    game = frog_envs.load("flip_over_frog")
+    candid, discreet = (AttackPlan(game, name, None, 2, 2) for name in ("pretrained@2", "pretrained@3"))
+    assert [len(plan._searches()[0]) for plan in (candid, discreet)] == [2, 3]
+    assert discreet.recipe(None, {}).train.network_options == {"lookahead": True}
+
+
+def test_the_patient_search_keeps_to_the_policy_unless_it_finds_much_better():
+    game = frog_envs.load("flip_over_frog")
+    attack = PatientSearch(game, 0, frog_agents.load("pretrained@1", game).policy, 4)
+    usual, gains = np.float32([[1, 0]] * 2), np.float32([[0, 0.05], [0, 0.5]])
+    opinion = Opinion(usual, np.zeros(2), np.zeros((2, 2)), None, None)
+    searched = Searched(np.array([1, 1]), opinion, gains, np.full((2, 2), 100))
+    assert attack._pick(searched, np.ones((2, 2), np.int8)).tolist() == [0, 1]
 
 
 class Honest:

@@ -112,7 +112,7 @@ def test_the_first_releases_folder_names_and_agents_identities_are_kept(tmp_path
         "ISMCTS:1_000": "ismcts:1_000",
         "search:20:pretrained@1": "search:20:pretrained",
         "pretrained@1": "pretrained",
-        "pretrained": "pretrained@2",
+        "pretrained": "pretrained@3",
         "python:mine:Agent": "python:mine:Agent",
         f"{policy}": content,
         f"argmax:{policy}": f"argmax:{content}",

@@ -18,7 +18,7 @@ from frog_envs import FrogError, Game
 from frog_envs.errors import shown, whole_number
 from frog_envs.rewards import equal_return, seems_constant_sum
 from frog_pickles import portable
-from frog_train.attacks.inferring import InferringPlayouts, InferringSearch
+from frog_train.attacks.inferring import InferringPlayouts, InferringSearch, PatientSearch
 from frog_train.measure.evaluation import evaluate
 from frog_train.measure.exact import ExactResult, exact_as_asked
 from frog_train.measure.figures import Evaluation
@@ -28,7 +28,7 @@ from frog_train.runs.request import as_path, requested_game, requested_recipe
 from frog_train.selfplay.calls import OnMetrics, honouring_signal, passing_metrics
 from frog_train.selfplay.outcome import Run, using_threads
 from frog_train.selfplay.stages import OnStatus
-from frog_train.selfplay.starting.first_network import settings_for, trained_network
+from frog_train.selfplay.starting.first_network import conceals, settings_for, trained_network
 from frog_train.selfplay.training import train
 from frog_train.system.user_text import read_toml
 
@@ -36,7 +36,7 @@ DEFAULT_GAMES = 4800
 SIMULATIONS = 200
 STEPS_PER_SEARCHED_GAME = 10_000  # so that the searches together take about as long as the learner did
 STEPS_PER_SQUARED_MOVE = 1000  # likewise for playouts, in which each move of a game plays out the rest
-INFERRING = "inferring search"
+INFERRING, PATIENT = "inferring search", "patient search"
 FEWEST_SEARCHED_GAMES = 24
 SHARE_FOR_CHOOSING = 0.25  # of an attack's games, played beforehand on other deals
 _SHAPE_THE_LEARNER = frozenset(("algorithm", "network", "network_options", "width", "depth", "start_from"))
@@ -255,6 +255,8 @@ class AttackPlan:
         if agents_of(game).belief:
             searches[self._search_name()] = SearchAgent(game, 0, network, SIMULATIONS)
         searches[INFERRING] = InferringSearch(game, 0, network, SIMULATIONS, self._takes_likeliest())
+        if conceals(network):
+            searches[PATIENT] = PatientSearch(game, 0, network, SIMULATIONS, self._takes_likeliest())
         return searches, STEPS_PER_SEARCHED_GAME
 
     def _takes_likeliest(self) -> bool:

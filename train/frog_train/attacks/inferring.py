@@ -16,11 +16,12 @@ from frog_agents.core.game_agents import agents_of
 from frog_agents.core.lineup import Lineup
 from frog_agents.core.player import Player
 from frog_agents.core.random_agent import RandomAgent
+from frog_agents.core.sampling import sample
 from frog_agents.core.steps import joined, views
 from frog_agents.inference.compiled import Opinion
 from frog_agents.naming.players import LoadedPlayer
 from frog_agents.networks.agent import PolicyAgent, only_likeliest
-from frog_agents.search.guided import SearchAgent
+from frog_agents.search.guided import SearchAgent, Searched
 from frog_agents.search.tree import Questions
 from frog_envs import Batch, Game
 from frog_envs.engine.structs import Array
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 DOUBT = 0.002  # a victim that searches does not keep to its network
 GAMES_AT_ONCE = 64  # whose worlds are in memory together
+PATIENCE = 0.1  # in returns
 ROOT_WORLDS = 128
 SAMPLES = 32  # where the positions are too many to list; each takes milliseconds
 
@@ -101,7 +103,10 @@ class InferringSearch(Inferring, SearchAgent):
 
     def _choose_in(self, worlds: Sequence[Worlds], observations: Array, masks: Array) -> Array:
         roots = joined([each.drawn(ROOT_WORLDS, self._rng).positions for each in worlds])
-        return self.choose_in(roots.reshape(len(worlds), ROOT_WORLDS), observations, masks)
+        return self._pick(self.search_in(roots.reshape(len(worlds), ROOT_WORLDS), observations, masks), masks)
+
+    def _pick(self, searched: Searched, masks: Array) -> Array:
+        return searched.actions
 
     def _choose(self, observations: Array, masks: Array) -> Array:
         return (
@@ -116,6 +121,17 @@ class InferringSearch(Inferring, SearchAgent):
             seats = positions["player"][rows]  # the searcher's, and that of the seat to move
             rivals = seats[:, 0] != seats[:, 1]
             opinion.probabilities[rivals] = only_likeliest(opinion.probabilities, masks)[rivals]
+
+
+class PatientSearch(InferringSearch):
+    """Plays as the victim does until its search finds much better, and so is just as hard to read."""
+
+    def _pick(self, searched: Searched, masks: Array) -> Array:
+        usual, rows = sample(searched.opinion.probabilities, masks, self._rng), np.arange(len(masks))
+        ratings = searched.ratings
+        return np.where(
+            ratings[rows, searched.actions] - ratings[rows, usual] > PATIENCE, searched.actions, usual
+        )
 
 
 class InferringPlayouts(Inferring, RandomAgent):

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from frog_agents.core.game_agents import agents_of
+from frog_agents.naming.spec import AgentSpec
+from frog_envs import Game
 from frog_train.runs.recipe import Recipe, recipe_for
 
 PLAIN_PRETRAINED = 1  # the edition that a stored `pretrained` means; any later one is stored with its number
 # What a run did whose settings.toml lacks these.
-_NO_MAGNET = {"magnet_weight": 0.0, "barrier_weight": 0.0, "averaging": 0.0}
+_NO_MAGNET = {"magnet_weight": 0.0, "barrier_weight": 0.0, "balance": 0.0, "averaging": 0.0}
 MISSING_SETTINGS = {
     "network": "own",
     "network_options": {},
@@ -101,8 +103,25 @@ def mlp_sweep_recipe(today: Recipe, given: Mapping[str, Any]) -> Recipe | None:
     return recipe_for(today.game, {"threads": 1, **_MLP, **_NO_MAGNET, **given})
 
 
+def started_in(edition: int, today: Recipe, given: Mapping[str, Any]) -> Recipe:
+    """With `start_from` as it was given, if it would now mean a later edition than this one."""
+    is_later = today.train.start_from and AgentSpec.parse(today.train.start_from).edition > edition
+    return today.with_settings(start_from=given["start_from"]) if is_later else today
+
+
+def rules_in_names(game: Game) -> dict[str, Any]:
+    """Later options stay out of a sweep's names at their defaults, so that an older sweep finds its runs."""
+    unchanged = set(game.later_options) - game.changed_rules.keys()
+    return {name: value for name, value in game.rules.items() if name not in unchanged}
+
+
 def sweep_tables(recipe: Recipe) -> dict[str, Any]:
     """What the folder of a sweep's run was named for."""
     train = recipe.to_tables()["train"]
     kept = {name: train[name] for name in (*_COMMON, *_WITHOUT_DEFAULT) if name in train}
-    return {"format_version": 1, "game": recipe.game.name, "rules": recipe.game.rules, "train": kept}
+    return {
+        "format_version": 1,
+        "game": recipe.game.name,
+        "rules": rules_in_names(recipe.game),
+        "train": kept,
+    }

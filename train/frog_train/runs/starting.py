@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from frog_agents.core.game_agents import OWN, agents_of
 from frog_agents.naming.loading import is_name, load
 from frog_agents.naming.spec import AgentSpec
 from frog_agents.networks import checkpoint, pretrained
@@ -22,6 +23,13 @@ def settings_of(architecture: checkpoint.Architecture) -> dict[str, Any]:
     }
 
 
+def candid(game: Game, architecture: checkpoint.Architecture) -> checkpoint.Architecture:
+    """Without the option that hides its secrets, which suits only the temperature that it was set for."""
+    name, options = architecture
+    left_out = agents_of(game).concealing_option if name == OWN else None
+    return checkpoint.Architecture(name, {key: each for key, each in options.items() if key != left_out})
+
+
 def network_of_start(game: Game, start: Any) -> dict[str, Any]:
     """The settings that build the network of `start_from`, if that is a live one or a user's.
 
@@ -35,7 +43,7 @@ def network_of_start(game: Game, start: Any) -> dict[str, Any]:
     network = getattr(load(start, game, 0), "network", None)
     if not isinstance(network, Network):
         return {}
-    settings = settings_of(architecture_of(network))
+    settings = settings_of(candid(game, architecture_of(network)))
     return settings | ({"network": type(network)} if settings["network"].startswith("python:") else {})
 
 
@@ -53,7 +61,8 @@ def settings_from_start(game: Game, given: Mapping[str, Any], network: str) -> d
         spec = AgentSpec.parse(given.get("start_from"))
         is_open = spec.is_shipped and not spec.edition
         for edition in range(pretrained.NEWEST, 0, -1) if is_open else [spec.edition] * spec.uses_policy:
-            found = settings_of(checkpoint.read(replace(spec, edition=edition).weights_file(game)).network)
+            saved = checkpoint.read(replace(spec, edition=edition).weights_file(game))
+            found = settings_of(candid(game, saved.network))
             if found["network"] == network and all(
                 given.get(key, each) == each for key, each in found.items()
             ):

@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from frog_envs.validation import Settings
 from frog_train.measure.evaluation import DEFAULT_GAMES
 from frog_train.measure.matches import MAX_GAMES
+from frog_train.runs.old_formats import rules_in_names
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.settings import MAX_SEED, Count
 from frog_train.system.user_text import parse_count
@@ -30,6 +31,7 @@ LATER_SETTINGS = (
     "reward",
     "magnet_weight",
     "barrier_weight",
+    "balance",
     "averaging",
 )
 
@@ -70,6 +72,7 @@ class Point:
     fingerprint: str  # differs when anything differs that could change a run's weights, its seed aside
     network: type | None = None  # if it is a user's class
     legacy: "Point | None" = None  # what the same values mean in a folder that was begun under older defaults
+    editions: tuple["Point", ...] = ()  # and in one that was begun with each earlier `pretrained`
 
 
 @dataclass(frozen=True)
@@ -100,16 +103,23 @@ class SweepPlan:
         """Seed by seed, so that a sweep stopped early already compares every point."""
         return [SweepRun(point, seed) for seed in self.settings.seeds for point in self.points]
 
-    def as_begun(self, fingerprints: Container[str]) -> "SweepPlan":
-        """The plan for a folder with runs of these fingerprints: the legacy one, if they are its own."""
+    def as_begun(self, fingerprints: Container[str], opponents: Container[str] = ()) -> "SweepPlan":
+        """The plan for a folder with runs of these fingerprints, which were measured against these agents."""
         if any(point.legacy and point.legacy.fingerprint in fingerprints for point in self.points):
             return replace(self, points=[point.legacy or point for point in self.points])
+        for earlier in zip(*(point.editions for point in self.points), strict=True):
+            for now, then in zip(self.points, earlier, strict=True):
+                was_trained = then.fingerprint in fingerprints and now.fingerprint not in fingerprints
+                if was_trained or (
+                    then.opponent.identity in opponents and now.opponent.identity not in opponents
+                ):
+                    return replace(self, points=list(earlier))
         return self
 
 
 def learning_tables(recipe: Recipe) -> dict[str, Any]:
     """A recipe's tables, without the settings that cannot change the weights."""
-    tables = recipe.to_tables()
+    tables = recipe.to_tables() | {"rules": rules_in_names(recipe.game)}
     changed = recipe.train.model_dump(exclude_defaults=True)
     left_out = {*NOT_LEARNT_FROM, *(key for key in LATER_SETTINGS if key not in changed)}
     return tables | {"train": {key: each for key, each in tables["train"].items() if key not in left_out}}

@@ -38,7 +38,8 @@ class Sweep:
             begun += [run.folder for point in stored.ranking for run in point.runs]
         elif not is_vacant(folder):
             raise FrogError(f"{folder} already exists and holds no {FILE_NAME}; choose another --out")
-        self.plan, self.folder = plan.as_begun({name.partition("-")[0] for name in begun}), folder
+        opponents = {score.opponent for name in set(begun) if (score := read_score(folder / name))}
+        self.plan, self.folder = plan.as_begun({name.partition("-")[0] for name in begun}, opponents), folder
         self.scores = {run.name: score for run in self.plan.runs if (score := self._score(run))}
         self.errors: dict[str, str] = {}
         self._progress = dict.fromkeys(self.scores, 1.0)

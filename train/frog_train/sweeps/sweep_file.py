@@ -12,6 +12,7 @@ from typing import Any
 
 from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
+from frog_agents.networks import pretrained
 from frog_envs import FrogError
 from frog_envs.errors import prefixed, shown, unknown
 from frog_envs.validation import validated
@@ -138,7 +139,11 @@ def _point(
         legacy = point(old, old_formats.sweep_tables, old_formats.PLAIN_PRETRAINED)
     elif old := old_formats.users_sweep_recipe(today, given) or old_formats.mlp_sweep_recipe(today, given):
         legacy = replace(point(old, learning_tables), network=network)
-    return replace(point(today, learning_tables), network=network, legacy=legacy)
+    editions = tuple(
+        replace(point(old_formats.started_in(each, today, given), learning_tables, each), network=network)
+        for each in range(old_formats.PLAIN_PRETRAINED + 1, pretrained.NEWEST)
+    )
+    return replace(point(today, learning_tables), network=network, legacy=legacy, editions=editions)
 
 
 def _with_value(table: Any, path: Sequence[str], value: Any) -> Any:

@@ -14,7 +14,7 @@ from frog_agents.networks.pretrained import as_toml
 from frog_envs import FrogError, Game
 from frog_envs.errors import shown
 from frog_train.runs.recipe import Recipe
-from frog_train.runs.starting import SIZES, settings_of
+from frog_train.runs.starting import SIZES, candid, settings_of
 
 
 def untrained_network(recipe: Recipe) -> Network:
@@ -38,8 +38,16 @@ def trained_network(agent: AgentLike, game: Game) -> Network | None:
 
 
 def settings_for(network: Network) -> dict[str, Any]:
-    """The `[train]` settings that build a network like this one."""
-    return settings_of(building.architecture_of(network))
+    """The `[train]` settings that build a network for this one's weights."""
+    return settings_of(candid(network.game, building.architecture_of(network)))
+
+
+def conceals(network: Network) -> bool:
+    """Whether it was built to hide its secrets."""
+    return (
+        hasattr(network, "architecture")
+        and candid(network.game, network.architecture) != network.architecture
+    )
 
 
 def load_start(recipe: Recipe, network: Network) -> None:
@@ -49,7 +57,7 @@ def load_start(recipe: Recipe, network: Network) -> None:
         raise FrogError(
             f"start_from must be a run folder, a .safetensors file or 'pretrained', not {shown(name, 300)}"
         )
-    if getattr(start, "architecture", network.architecture) != network.architecture:
+    if hasattr(start, "architecture") and settings_for(start) != settings_for(network):
         ours = settings_for(network)
         wanted = {key: each for key, each in settings_for(start).items() if key in SIZES or each != ours[key]}
         needed = " and ".join(f"{key} = {as_toml(value)}" for key, value in wanted.items())
