@@ -117,8 +117,9 @@ class Master:
             raise _not_a_turn(history)
         made = last.moves.index(history[moves[-2]])
         reach = last.own_range * (last.probabilities[:, made] + LEAST_LIKELY**2)
-        is_covered = last.rivals_values is not None and reach.sum() > LEAST_LIKELY
-        return reach / reach.sum(), last.rivals_values[:, made] / reach.sum() if is_covered else None
+        if last.rivals_values is None or reach.sum() <= LEAST_LIKELY:
+            return reach / reach.sum(), None
+        return reach / reach.sum(), last.rivals_values[:, made] / reach.sum()
 
     def _rated(self, worlds: Worlds, own_range: Array, seed: int) -> Turn:
         """A turn by the policy or, near the end, by a search for each colour."""

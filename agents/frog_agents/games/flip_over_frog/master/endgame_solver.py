@@ -17,6 +17,8 @@ MOST_ITERATIONS, MOST_VISITS = 200, 8_000_000  # it stops at either; visits to n
 TREMBLE = 1e-3  # every first move is made this often, so that the play after it is solved too
 NEVER = 1e9  # as the rival's `elsewhere`, it keeps to its range
 
+Real = float | np.float32
+
 
 class Stakes(NamedTuple):
     """For the seat to move, against its rival. The arrays go by colour."""
@@ -40,11 +42,8 @@ def solved(nodes: Array, stakes: Stakes) -> Solved:
     waiting, entries = np.empty(len(nodes), np.int32), np.zeros((3, MAX_COLOURS), np.float32)
     iterate(nodes, waiting, stakes, entries)
     settle(nodes, waiting)
-    children, seat, rivals_range = (
-        nodes[nodes["first"][0] : nodes["stop"][0]],
-        int(nodes["seat"][0]),
-        entries[2],
-    )
+    children = nodes[nodes["first"][0] : nodes["stop"][0]]
+    seat, rivals_range = int(nodes["seat"][0]), entries[2]
 
     def best_values(seat: int, others_range: Array) -> Array:
         nodes["reach"][0] = others_range
@@ -63,7 +62,7 @@ def iterate(nodes: Array, waiting: Array, stakes: Stakes, entries: Array) -> Non
     visits, weights = 0, 0.0
     for iteration in range(1, MOST_ITERATIONS + 1):
         weight = np.float32(iteration**2)
-        weights += weight
+        weights += iteration**2
         for colour in range(MAX_COLOURS):
             root.reach[colour] = stakes.own_range[colour]
         visits += sweep(nodes, waiting, stakes.tie, 1 - root.seat, weight)
@@ -85,7 +84,7 @@ def share(part: float, rest: float) -> float:
 
 
 @compiled_apart
-def sweep(nodes: Array, waiting: Array, tie: float, seat: int, weight: float) -> int:
+def sweep(nodes: Array, waiting: Array, tie: float, seat: int, weight: Real) -> int:
     """One seat learns against the other's range at the root. Gives the number of nodes visited.
 
     The other's play joins its mean with the `weight`. With none, the values are those of a best response.
@@ -120,7 +119,7 @@ def sweep(nodes: Array, waiting: Array, tie: float, seat: int, weight: float) ->
 
 
 @compiled
-def score(leaf: Node, tie: float, seat: int) -> None:
+def score(leaf: Node, tie: Real, seat: int) -> None:
     returns = (np.float32(-1), tie, tie, np.float32(1))
     for own in range(MAX_COLOURS):
         total = np.float32(0)
@@ -132,7 +131,7 @@ def score(leaf: Node, tie: float, seat: int) -> None:
 
 
 @compiled
-def choose(children: Array, colour: int, weight: float) -> float:
+def choose(children: Array, colour: int, weight: Real) -> Real:
     """A colour's value where it is to move. It learns to make the moves that it regrets not making."""
     mean, best, total = np.float32(0), np.float32(-NEVER), np.float32(0)
     for child in children:
