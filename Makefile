@@ -32,6 +32,8 @@ bench: .venv/.installed-bench
 strength: .venv/.installed
 	$(BIN)/python benchmarks/ladder.py
 	$(BIN)/python benchmarks/expert.py
+	$(BIN)/python benchmarks/master.py
+	$(BIN)/python benchmarks/weak_points.py
 	$(BIN)/python benchmarks/learning.py --long
 
 $(BIN)/python:

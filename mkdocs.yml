@@ -45,7 +45,7 @@ nav:
   - tutorial.md
   - Games: [flip_over_frog.md, mosquito_race.md, own_games.md]
   - Environments: [api.md, pettingzoo.md, gymnasium.md, frameworks.md]
-  - Agents: [agents.md, search.md, beliefs.md, inference.md, text_agents.md]
+  - Agents: [agents.md, search.md, master.md, beliefs.md, inference.md, text_agents.md]
   - Training: [training.md, self_play.md, processes.md, networks.md, learners.md, sweeps.md, export.md]
   - Measuring: [evaluation.md, luck.md, tournaments.md, exploitability.md, solving.md]
   - Playing: [playing.md, review.md]

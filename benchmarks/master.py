@@ -71,8 +71,8 @@ def main():
     parts = {
         "match": markdown_table(("against", "games", "win rate", "by seat"), played),
         "exact": markdown_table(("rules", "seed", "the policy", "`master` on it", "ratio"), exactly),
-        "timing": "In {} games on one core, a move took {median:.2f} s at the median, {mean:.2f} s on average, "
-        "and at most {most:.1f} s.".format(TIMED_GAMES, **results["timing"]),
+        "timing": "In {} games on one core, a move took {median:.2f} s at the median, "
+        "{mean:.2f} s on average, and at most {most:.1f} s.".format(TIMED_GAMES, **results["timing"]),
     }
     for name, text in parts.items():
         rewrite(DOCS / "master.md", name, text)

@@ -49,7 +49,7 @@ class Row:
 
 def _rows_of(game: str) -> list[Row]:
     cart_pole = ("Gymnasium's CartPole", Job("single_view", "CartPole-v1"))
-    has_changed = game == "flip_over_frog"  # it has two networks, and two editions of `pretrained`
+    has_changed = game == "flip_over_frog"  # it has two networks, and several editions of `pretrained`
     return [
         Row("loop", "`agent_iter` loop over `env()`", "steps/s", Job("loop", game),
             "PettingZoo's Connect Four", Job("loop", "connect_four")),
@@ -59,7 +59,7 @@ def _rows_of(game: str) -> list[Row]:
         Row("scaling", "its memory", "bytes a game", Job("batch", game, 100 * BATCH_SIZE), figure="bytes"),
         Row("gym", "Gymnasium view v `greedy`", "steps/s", Job("single_view", game, "greedy"), *cart_pole),
         *(Row("gym", f"Gymnasium view v `{agent}`", "steps/s", Job("single_view", game, agent), *cart_pole)
-          for agent in [FIRST, *["pretrained"] * has_changed]),
+          for agent in [FIRST, *["pretrained@2"] * has_changed]),
         Row("gym", f"vector view of 1,024 v `{FIRST}`", "steps/s", Job("vector_view", game, FIRST)),
         Row("act", f"one `act` of `{FIRST}`", "calls/s", Job("act", game, FIRST)),
         Row("eval", "`frog eval`, `greedy` v `random`", "games/s", Job("evaluation", game)),

@@ -33,10 +33,8 @@ class PartialSearch(InferringSearch):
     def act_with_histories(self, observations, masks, places, histories):
         counts, fields = observations * GAME.observation_scale, GAME.observation_fields
         tiles = sum(counts[:, fields[name]].sum(axis=1) for name in ("pile", "hand_sizes")).round()
-        actions, rows = (
-            self._victim.act_batch(observations, masks),
-            np.flatnonzero(np.isin(tiles, self.tiles)),
-        )
+        actions = self._victim.act_batch(observations, masks)
+        rows = np.flatnonzero(np.isin(tiles, self.tiles))
         seats = ([each[row] for row in rows] for each in (places, histories))
         actions[rows] = super().act_with_histories(observations[rows], masks[rows], *seats)
         return actions
@@ -52,7 +50,8 @@ ATTACKS = {
 WHOLE, PATIENT, BEFORE, IN_LAST, UNREAD = ATTACKS
 ROWS = [
     *((CANDID, name, 400) for name in (BEFORE, IN_LAST, UNREAD)),
-    *((DISCREET, name, 600) for name in (WHOLE, PATIENT, IN_LAST)),
+    (DISCREET, WHOLE, 300),
+    *((DISCREET, name, 720) for name in (PATIENT, IN_LAST)),
 ]
 
 
@@ -102,8 +101,8 @@ def main():
         DOCS / "exploitability.md",
         "weak-points",
         markdown_table(("agent", "attack", "games", "the attack's win rate", "by its seat"), rows)
-        + f"\n\nAs the pile runs out in {DEALS} deals of self-play, a rival's exact beliefs give the agent's true "
-        f"colour a mean probability of\n{' and '.join(leaks)}. A blind guess gives 0.33.",
+        + f"\n\nAs the pile runs out in {DEALS} deals of self-play, a rival's exact beliefs give the "
+        f"agent's true colour a mean probability of\n{' and '.join(leaks)}. Blindly it is 0.33.",
     )
 
 
