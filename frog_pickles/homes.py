@@ -80,7 +80,7 @@ RENAMED = {
 
 # By class, the attributes that came later, and their values in an object that is older.
 ADDED: dict[str, dict[str, object]] = {
-    "AfterstateTensors": {"head_start": 0},
+    "AfterstateTensors": {"head_start": 0, "rematches": 0},
     "Evaluation": {"by_seat_intervals": [], "by_game": None, "return_by_seat": []},
     "FrogNetwork": {"discretion": None},
     "GameEnv": {"max_cycles": None, "_moves": 0},

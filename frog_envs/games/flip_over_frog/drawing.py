@@ -107,7 +107,7 @@ def _holding(scene: Scene, seat: int) -> Holding:
             for piece in _pieces(options)
             for _ in range(0 if piece.turns else position.hands[seat, piece.tile])
         ]
-    colour, ahead = position.colour[seat], options.head_start if seat == 0 else 0
+    colour, ahead = position.colour[seat], options.head_start_of(seat, position.rematches_left)
     if colour == NO_COLOUR or not (scene.sees_hand(seat) or scene.is_over):
         return Holding(art.badge(UNKNOWN, "?"), f"head start {ahead}" if ahead else "", tiles, 100)
     frogs = f"{scene.scores[seat] - ahead} {COLOURS[colour]} up"

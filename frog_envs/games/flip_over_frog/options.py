@@ -58,6 +58,9 @@ class Options(Settings):
     memory: bool = True
     head_start: Annotated[Whole, Field(ge=0, le=8)] = 0
 
+    def head_start_of(self, seat: int, rematches_left: int) -> int:
+        return self.head_start if seat == 0 and rematches_left == self.rematches else 0
+
     @field_validator("tiles", mode="before")
     @classmethod
     def _from_set_name(cls, tiles: Any) -> Any:

@@ -228,11 +228,11 @@ def play_outcome(setup: Setup, position: Position, outcome: int) -> None:
 
 
 @compiled
-def head_start(setup: Setup, seat: int) -> int:
-    return setup.head_start if seat == 0 else 0
+def head_start(setup: Setup, position: Position, seat: int) -> int:
+    return setup.head_start if seat == 0 and position.rematches_left == setup.rematches else 0
 
 
 @compiled
 def score(setup: Setup, position: Position, seat: int) -> int:
     colour = position.colour[seat]
-    return 0 if colour == NO_COLOUR else bits.count(position.up[colour]) + head_start(setup, seat)
+    return 0 if colour == NO_COLOUR else bits.count(position.up[colour]) + head_start(setup, position, seat)

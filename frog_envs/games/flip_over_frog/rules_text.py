@@ -18,7 +18,7 @@ def paragraphs(options: Options) -> list[str]:
     return [
         f"Each of the {options.players} players secretly backs a different colour, out of "
         f"{listed(COLOURS[: options.colours])}. Whoever has the most frogs of their colour face up at the "
-        "end wins. A colour that nobody backs does not compete." + _head_start(options.head_start),
+        "end wins. A colour that nobody backs does not compete." + _head_start(options),
         f"The board is {options.size} by {options.size} cells, from {cells[0]} at the top left to "
         f"{cells[-1]} at the bottom right: the letter is the column. "
         f"You hold {counted(options.hand, 'secret tile')}. On your turn you use one, and then draw one if "
@@ -37,9 +37,10 @@ def paragraphs(options: Options) -> list[str]:
     ]
 
 
-def _head_start(frogs: int) -> str:
-    told = f" The first player has a head start, and counts {counted(frogs, 'frog')} more than are face up."
-    return told if frogs else ""
+def _head_start(options: Options) -> str:
+    frogs, unless = counted(options.head_start, "frog"), ", except in a rematch" if options.rematches else ""
+    told = f" The first player has a head start, and counts {frogs} more than are face up{unless}."
+    return told if options.head_start else ""
 
 
 def _example(options: Options) -> str:

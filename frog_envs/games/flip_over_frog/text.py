@@ -38,5 +38,6 @@ def _seat(options: Options, position: Position, seat: int, viewer: int | None) -
         backs = f"{COLOURS[colour]} ({bits.count(position.up[colour])} face up)"
     held = [name for tile, name in enumerate(names.tiles(options)) for _ in range(position.hands[seat, tile])]
     hand = ", ".join(held if is_open else "?" * len(held)) or "nothing"
-    ahead = f", has a head start of {options.head_start}" if options.head_start and seat == 0 else ""
+    frogs = options.head_start_of(seat, position.rematches_left)
+    ahead = f", has a head start of {frogs}" if frogs else ""
     return f"{'>' if position.player == seat else ' '} player_{seat} backs {backs}{ahead}, holds {hand}"

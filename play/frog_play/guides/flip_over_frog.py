@@ -58,8 +58,8 @@ class FlipOverFrogGuide(Guide):
                 f"{mid_sentence(who)} had {int(position.up[colour]).bit_count()} {COLOURS[colour]}"
                 for who, colour in zip(names, position.colour, strict=False)
             ]
-            if options.head_start:
-                counts[0] += f" with a head start of {options.head_start}"
+            if ahead := options.head_start_of(0, position.rematches_left):
+                counts[0] += f" with a head start of {ahead}"
             told += f" A tie: {listed(counts)}. A rematch follows."
         return told
 

@@ -48,6 +48,18 @@ def test_the_compiled_counts_are_those_of_the_tensors(rules):
         batch.step(agent.act_batch(batch.observations, batch.masks))
 
 
+def test_a_rematch_is_counted_without_the_head_start():
+    fair, plain = (frog_envs.load("flip_over_frog", head_start=frogs) for frogs in (1, 0))
+    batch = frog_envs.Batch(fair, 2, 0)
+    observations = torch.tensor(batch.observations)
+    observations[1, fair.observation_fields["rematches"]] = 0
+    moves = observations, torch.arange(2), torch.tensor(batch.masks.argmax(1))
+    ahead, level = (AfterstateInputs(FeatureDescriber(game)) for game in (fair, plain))
+    ((_, fast),) = ahead.in_parts(*moves)
+    for counts in (fast, ahead.tensors(*moves)):
+        assert torch.isclose(counts, level.tensors(*moves), atol=1e-5).all(1).tolist() == [False, True]
+
+
 def test_the_counts_of_a_hand_worked_move():
     # Red plays red-plus b1, which turns the blue frog on a1 face down:   b R
     #                                                                     . Y

@@ -71,6 +71,17 @@ def test_neither_seat_can_gain_much_against_the_solution(seed, rules):
     assert found.moves.tolist() == state.legal_steps()
 
 
+def test_the_tree_has_the_head_start_only_in_the_first_deal():
+    positions = ending(3, 2, head_start=1, snakes=5).positions
+
+    def results(head_start, rematches_left):
+        game = frog_envs.load("flip_over_frog", head_start=head_start, snakes=5)
+        positions["rematches_left"] = rematches_left
+        return trees.public_tree(game, positions)[["sure", "possible"]][0].tolist()
+
+    assert results(1, 1) != results(1, 0) == results(0, 0) == results(0, 1)
+
+
 @pytest.mark.filterwarnings("ignore:pretrained was trained")
 def test_it_mixes_its_play_and_holds_a_rival_to_what_it_could_have_had():
     states, mixed, leaked = [ending(4, seed) for seed in range(4)], 0, 0

@@ -196,9 +196,13 @@ def test_a_head_start_counts_as_frogs_of_the_first_seat(head_start, returns):
     assert state.game.max_score == 4 + head_start
 
 
-def test_a_tie_by_the_head_start_brings_a_rematch():
+def test_a_tie_by_the_head_start_brings_a_rematch_without_it():
     state = play(table(". G\nY g", "green-cross", "blue-plus", head_start=1), "green-cross a1, draw snake")
     assert (state.player, state.position.rematches_left) == (CHANCE, 0)
+    state.play_chance(0)
+    assert state.scores() == [0, 0]
+    assert "head start" not in state.describe(1) + state.to_svg(1)
+    assert "except in a rematch" in state.game.rules_text()
 
 
 def test_a_shared_lead_starts_a_rematch_with_nothing_left_of_the_deal():

@@ -71,7 +71,8 @@ def chance_to_lead(setup: Setup, position: Position, notes: Notes, extra: float,
     own, chance = notes.frogs[position.colour[position.turn]] + extra, 1.0
     for other in range(setup.players):
         if other != position.turn:
-            ahead, edge = 0.0, rules.head_start(setup, position.turn) - rules.head_start(setup, other)
+            edge = rules.head_start(setup, position, position.turn) - rules.head_start(setup, position, other)
+            ahead = 0.0
             for colour in range(setup.colours):
                 beats = 1 / (1 + math.exp((notes.frogs[colour] - own - edge) / doubt))
                 ahead += notes.backs[other, colour] * beats

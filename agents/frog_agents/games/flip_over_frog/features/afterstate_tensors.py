@@ -35,7 +35,7 @@ class AfterstateTensors(nn.Module):
         super().__init__()
         setup = game.engine.setup
         self.fields, self.players = game.observation_fields, game.players
-        self.head_start = game.options.head_start
+        self.head_start, self.rematches = game.options.head_start, game.options.rematches
         self.colours, self.shapes, self.cells = int(setup.colours), int(setup.shapes), int(setup.cells)
         self.first_piece: list[int] = setup.first_piece[: self.shapes + 1].tolist()
         piece, cell = np.divmod(np.arange(setup.discard), self.cells)
@@ -78,7 +78,7 @@ class AfterstateTensors(nn.Module):
         ranges = self._ranges(torch.cat([leads, ((showing - covered) @ self.reach)[:, None]], 1), 1 - showing)
         tiles = [field[name][:, :-1].unflatten(1, (self.colours, -1, 1)) for name in ("hand", "unseen")]
         shapes = torch.cat([*tiles, ranges[:, :-1]], 3).flatten(2)
-        edge = self.head_start * (2 * field["seat"][:, :1] - 1)
+        edge = self.head_start * (field["rematches"] == self.rematches) * (2 * field["seat"][:, :1] - 1)
         frogs = self._frogs(up, down, showing[:, None], covered[:, None], exposures, settled[:, None], edge)
         tiles_left = field["pile"] + _count(field["hand_sizes"])
         table = [*self._table(field, showing, covered, safe, tiles_left), ranges[:, -1].flatten(1)]

@@ -159,7 +159,7 @@ def fill_lane(
         tiles_left += int(position.hand_size[other])
     after.showing[at] = rules.any_colour(position.up) | unknown & flipped
     after.covered[at] = rules.any_colour(position.down) | unknown & ~flipped
-    after.edge[at] = setup.head_start if seat == 0 else -setup.head_start
+    after.edge[at] = rules.head_start(setup, position, 0) * (1 if seat == 0 else -1)
     after.tiles_left[at], table.last_tile_is_own[at] = tiles_left, tiles_left % setup.players == 0
 
 

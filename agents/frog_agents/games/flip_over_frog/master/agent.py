@@ -151,16 +151,19 @@ class Master:
             _padded(own_range + LEAST_LIKELY),
             _padded(TRUST * (believed + OPEN_MIND / colours)),
             _padded(np.full(colours, NEVER) if elsewhere is None else elsewhere, NEVER),
-            self._rematch_value() if position["rematches_left"] else 0.0,
+            self._tie_value(int(position["rematches_left"])),
         )
         moves, *by_colour = solved(nodes, stakes)
         names = [self.game.engine.step_names[move] for move in moves]
         return Turn(own_range, names, *(each[:colours] for each in by_colour))
 
-    def _rematch_value(self) -> float:
+    def _tie_value(self, rematches_left: int) -> float:
         """To the first seat."""
-        openings = Batch(self.game, OPENINGS, 0, threads=1)
-        return float(self._policy.values(openings.observations, openings.masks).mean())
+        if not rematches_left:
+            return 0.0
+        openings = Batch(self.game, OPENINGS, 0, threads=1).positions
+        openings["rematches_left"] = rematches_left - 1
+        return float(self._policy.values(*views(self.game, openings, 0)).mean())
 
 
 def _colour_steps(history: Sequence[str]) -> list[int]:

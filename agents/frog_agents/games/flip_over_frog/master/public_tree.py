@@ -47,7 +47,6 @@ def public_tree(game: Game, positions: Array) -> Array | None:
     if positions["pile_size"][0]:
         return None
     line = positions.take(np.zeros(positions["hand_size"].sum() + 1, np.int64))
-    line["rematches_left"] = 0  # a tie is a leaf too
     nodes = np.empty(MOST_TABLES + game.engine.num_moves, dtype_of(Node))  # little of it is ever touched
     path, moves = np.zeros(len(line), np.int64), np.zeros(game.engine.num_moves, np.int64)
     count = grow(game.engine.setups, line, nodes, path, moves)
@@ -58,11 +57,13 @@ def public_tree(game: Game, positions: Array) -> Array | None:
 def grow(setups: Array, line: Array, nodes: Array, path: Array, moves: Array) -> int:
     """Depth first: `line` and `path` hold a position and a node for each depth. Gives 0 if it gives up."""
     setup, count, depth = setups[0], 1, 0
+    head_start = rules.head_start(setup, line[0], 0)
+    line[0].rematches_left = 0  # a tie is a leaf too
     for _ in range(MOST_TABLES):
         node, position = nodes[path[depth]], line[depth]
         node.seat = position.player
         if position.player == OVER:
-            node.sure = node.possible = results_of(setup, position)
+            node.sure = node.possible = results_of(setup, position, head_start)
         else:
             node.first, node.stop = count, count + rules.legal_moves(setup, position, moves)
             if node.stop > nodes.size:
@@ -92,11 +93,11 @@ def place_of(first_colour: int, second_colour: int) -> int:
 
 
 @compiled
-def results_of(setup: Setup, position: Position) -> int:
+def results_of(setup: Setup, position: Position, head_start: int) -> int:
     results = 0
     for first in range(setup.colours):
         for second in range(setup.colours):
-            lead = bits.count(position.up[first]) + setup.head_start - bits.count(position.up[second])
+            lead = bits.count(position.up[first]) + head_start - bits.count(position.up[second])
             results |= ((lead >= 0) + 2 * (lead > 0)) * (first != second) << place_of(first, second)
     return results
 
