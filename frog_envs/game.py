@@ -118,6 +118,12 @@ class Game:
         return {name: value for name, value in self.rules.items() if value != defaults[name]}
 
     @property
+    def stored_rules(self) -> dict[str, Any]:
+        """`rules` without the later options at their defaults, so that what is stored stays as it was."""
+        unchanged = set(self.later_options) - self.changed_rules.keys()
+        return {name: value for name, value in self.rules.items() if name not in unchanged}
+
+    @property
     def has_payoffs(self) -> bool:
         """Whether its returns are payoffs of its own, and do not come from scores."""
         return type(self).max_payoff is not None

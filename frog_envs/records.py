@@ -55,7 +55,7 @@ class Record:
                 "version": VERSION,
                 "game": game.name,
                 "env_version": game.version,
-                "rules": game.rules,
+                "rules": game.stored_rules,
                 "players": self.players,
                 "moves": self.moves,
             }

@@ -40,8 +40,7 @@ def playthrough(name, rules):
     env, rng = make_env(name, **rules), random.Random(0)
     env.reset(seed=0)
     game, state = env.game, env.game_state
-    first_rules = {name: value for name, value in game.rules.items() if name not in game.later_options}
-    yield f"{env.metadata['name']} {first_rules}"
+    yield f"{env.metadata['name']} {game.stored_rules}"
     for field, where in game.observation_fields.items():
         yield f"{field} {where.start}:{where.stop} over {spaced(game.observation_scale[where].astype(int))}"
     yield f"actions at first: {', '.join(map(state.move_name, range(game.num_actions)))}"

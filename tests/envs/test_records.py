@@ -30,6 +30,11 @@ def test_version_1_stays_readable():
     assert frog.to_json() == LINE
 
 
+def test_a_later_option_is_stored_once_it_is_changed():
+    line = changed(rules=FIELDS["rules"] | {"head_start": 1})
+    assert Record.from_json(line).to_json() == line
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 @pytest.mark.parametrize("mark", ["", "\ufeff"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "\n \n\n"])

@@ -107,7 +107,8 @@ def test_a_tie_waits_to_be_seen(visit):
 def test_clicking_a_hinted_tile_and_cell_plays_the_hinted_move(visit):
     page = visit()
     start(page, variant="Rotating tiles")
-    for _ in range(4):
+    best = ""
+    while not re.search(r" r\d$", best):  # until a move that turns its tile
         settled(page)
         assert in_sight(page, "#detail mark")
         played = len(page.history())
@@ -118,7 +119,6 @@ def test_clicking_a_hinted_tile_and_cell_plays_the_hinted_move(visit):
         page.dispatch_event(f"[data-target={best.split()[1]}]", "click")
         settled(page)
         assert page.history()[played] == best
-    assert any(re.search(r" r\d$", move) for move in page.history()[8::4])
 
 
 @pytest.mark.parametrize("game", frog_envs.GAMES)

@@ -88,8 +88,7 @@ def defaults():
     found = {"CHANCE": frog_envs.CHANCE, "OVER": frog_envs.OVER, "GAMES": list(frog_envs.GAMES)}
     for name in frog_envs.GAMES:
         game = frog_envs.load(name)
-        later = getattr(game, "later_options", ())  # the releases run this too
-        found[f"{name} rules"] = {key: value for key, value in game.rules.items() if key not in later}
+        found[f"{name} rules"] = getattr(game, "stored_rules", game.rules)  # the releases run this too
         found[f"{name} fields"] = {key: [at.start, at.stop] for key, at in game.observation_fields.items()}
         found[f"{name} actions"] = game.num_actions
     return found

@@ -179,7 +179,7 @@ def test_the_generator_of_a_simulated_mps_device_is_seeded_and_put_back(monkeypa
 
 @pytest.mark.parametrize("rules", [{"hand": 2}, {"memory": False}], ids=str)
 def test_a_policy_that_solves_deals_plays_under_rules_that_cannot_be_solved(rules):
-    game, path = FROG.with_rules(**rules), pretrained.file_for(FROG)
+    game, path = FROG.with_rules(**rules), pretrained.file_for(FROG, 2)
     agent, rows = frog_agents.load(path, game), trial_rows(game, 0)
     assert evaluate(game, agent, "random", games=200).low > 0.55
     live = frog_agents.load(frog_agents.load(path, FROG).network, game)

@@ -56,7 +56,8 @@ def test_the_commands_serve_the_game(ask, quick_frog, tmp_path, rules, at_random
     assert "Figures are payoffs" in ask("review", "games.jsonl")
     assert ("played give ?" in ask("replay", "games.jsonl", "--step", "--seat", players - 1)) == (players > 1)
 
-    recipe = recipe_file(tmp_path, "commons", rules, steps=20_000, width=32, learning_rate=0.02, entropy=0.02)
+    steps = 20_000 if players < 3 else 50_000
+    recipe = recipe_file(tmp_path, "commons", rules, steps=steps, width=32, learning_rate=0.02, entropy=0.02)
     against = ask("train", "--config", recipe, "--evaluations", 1, "--out", "run", "--json")["against"]
     assert against["itself" if players > 1 else "random"]["mean_return"] == pytest.approx(
         at_best, abs=0.15 * players

@@ -50,7 +50,7 @@ class Rehearsal(NamedTuple):
 def networks(game: Game, game_words: list[str], folder: Path) -> Commands:
     for agent in _agents(game, trained=True):
         rival = "pretrained" if agent == "master" else "random"  # against which games reach their last tiles
-        yield ["eval", *game_words, agent, "--opponent", rival, "--games", game.players]
+        yield ["eval", *game_words, agent, rival, "--games", game.players]
     if importlib.util.find_spec("torch"):  # the light install has none
         briefly = ["--steps", 1, "--evaluations", 0, "--device", "cpu"]
         for run, choice in ((folder / "usual", []), (folder / "mlp", ["--network", "mlp"])):

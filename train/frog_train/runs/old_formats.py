@@ -109,19 +109,8 @@ def started_in(edition: int, today: Recipe, given: Mapping[str, Any]) -> Recipe:
     return today.with_settings(start_from=given["start_from"]) if is_later else today
 
 
-def rules_in_names(game: Game) -> dict[str, Any]:
-    """Later options stay out of a sweep's names at their defaults, so that an older sweep finds its runs."""
-    unchanged = set(game.later_options) - game.changed_rules.keys()
-    return {name: value for name, value in game.rules.items() if name not in unchanged}
-
-
 def sweep_tables(recipe: Recipe) -> dict[str, Any]:
     """What the folder of a sweep's run was named for."""
     train = recipe.to_tables()["train"]
     kept = {name: train[name] for name in (*_COMMON, *_WITHOUT_DEFAULT) if name in train}
-    return {
-        "format_version": 1,
-        "game": recipe.game.name,
-        "rules": rules_in_names(recipe.game),
-        "train": kept,
-    }
+    return {"format_version": 1, "game": recipe.game.name, "rules": recipe.game.stored_rules, "train": kept}

@@ -10,7 +10,6 @@ from pydantic import Field, field_validator
 from frog_envs.validation import Settings
 from frog_train.measure.evaluation import DEFAULT_GAMES
 from frog_train.measure.matches import MAX_GAMES
-from frog_train.runs.old_formats import rules_in_names
 from frog_train.runs.recipe import Recipe
 from frog_train.runs.settings import MAX_SEED, Count
 from frog_train.system.user_text import parse_count
@@ -119,7 +118,7 @@ class SweepPlan:
 
 def learning_tables(recipe: Recipe) -> dict[str, Any]:
     """A recipe's tables, without the settings that cannot change the weights."""
-    tables = recipe.to_tables() | {"rules": rules_in_names(recipe.game)}
+    tables = recipe.to_tables() | {"rules": recipe.game.stored_rules}
     changed = recipe.train.model_dump(exclude_defaults=True)
     left_out = {*NOT_LEARNT_FROM, *(key for key in LATER_SETTINGS if key not in changed)}
     return tables | {"train": {key: each for key, each in tables["train"].items() if key not in left_out}}
