@@ -13,8 +13,9 @@ demo: .venv/.installed
 	$(BIN)/frog train mosquito_race --minutes $(DEMO_MINUTES)
 
 # One thread for each of pytest's workers: they already fill the cores.
+# Reordering would leave the files with a few long tests to the end, on one core.
 test: .venv/.installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
