@@ -56,7 +56,7 @@ def test_the_solvers_speed():
             "strength",
             ["| `pretrained` | `ismcts:1000` |  |", "| `pretrained` | `expert` |  | 400,000"],
         ),
-        ("only its own observations wins", "exploitability", ["| `inferring search` (chosen) | 720"]),
+        ("only its own observations wins", "exploitability", ["| `patient search` | 720"]),
     ],
 )
 def test_win_rates(row, page, sources):
