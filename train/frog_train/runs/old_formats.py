@@ -8,7 +8,6 @@ from typing import Any
 
 from frog_agents.core.game_agents import agents_of
 from frog_agents.naming.spec import AgentSpec
-from frog_envs import Game
 from frog_train.runs.recipe import Recipe, recipe_for
 
 PLAIN_PRETRAINED = 1  # the edition that a stored `pretrained` means; any later one is stored with its number
