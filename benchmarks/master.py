@@ -14,15 +14,25 @@ import frog_agents
 import frog_envs
 import frog_train
 from frog_envs.engine.threads import limited_to
+from frog_train.measure.intervals import margin_across_runs
 
-GAME, RIVAL, GAMES = frog_envs.load("flip_over_frog"), "search:800:pretrained@2", 600
+GAME, RIVAL = frog_envs.load("flip_over_frog"), "search:800:pretrained@2"
+MATCHES, GAMES = range(14), 60  # several short matches, so that --keep can go on after a stop
 CONFIGS, STEPS = Path(__file__).parents[1] / "configs", 1_000_000
 SOLVABLE = [("tiny", 0), ("tiny", 1), ("tiny", 2), ("small", 0)]
 TIMED_GAMES = 6
 
 
-def match():
-    return asdict(frog_train.evaluate(GAME, "master", RIVAL, games=GAMES, seed=SEED))
+def match(number):
+    return asdict(frog_train.evaluate(GAME, "master", RIVAL, games=GAMES, seed=SEED + number))
+
+
+def pooled(matches):
+    rates = [each["win_rate"] for each in matches]
+    reach = np.mean([each["high"] - each["low"] for each in matches]) / 2
+    mean, margin = np.mean(rates), margin_across_runs(rates, reach, MATCHES)
+    by_seat = np.mean([each["by_seat"] for each in matches], axis=0)
+    return {"win_rate": mean, "low": mean - margin, "high": mean + margin, "by_seat": by_seat}
 
 
 def exact(rules, seed):
@@ -56,13 +66,14 @@ def timing():
 
 def main():
     work = {f"exact {rules} {seed}": partial(exact, rules, seed) for rules, seed in SOLVABLE}
+    matches = {f"match {number:02}": partial(match, number) for number in MATCHES}
     with limited_to(1):
-        results = gather(__doc__, work | {"timing": timing, "match": match})
+        results = gather(__doc__, work | matches | {"timing": timing})
     if results is None:
         return
-    found = results["match"]
+    found = pooled([results[name] for name in matches])
     by_seat = ", ".join(f"{rate:.3f}" for rate in found["by_seat"])
-    played = [(f"`{RIVAL}`", str(GAMES), with_interval(found), by_seat)]
+    played = [(f"`{RIVAL}`", str(GAMES * len(matches)), with_interval(found), by_seat)]
     exactly = [
         (rules, str(seed), *(f"{each:.4f}" for each in (policy, master)), f"{master / policy:.2f}")
         for rules, seed in SOLVABLE
