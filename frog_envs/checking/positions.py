@@ -58,10 +58,9 @@ def returns(state: State) -> bool:
         return False
     # The engine itself holds payoffs to their bound, and works any other returns out from scores.
     game, (scores, payoffs) = state.game, state.results(margin=False)
+    names = "score", "payoff" if game.has_payoffs else "score"
     for _ in range(_ASKED_AGAIN):
-        for name, first, again in zip(
-            ("score", "payoff"), (scores, payoffs), state.results(False), strict=True
-        ):
+        for name, first, again in zip(names, (scores, payoffs), state.results(False), strict=True):
             require(
                 again == first, f"{name} gives another result each time; all luck must be chance's outcomes"
             )

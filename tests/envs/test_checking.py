@@ -20,6 +20,7 @@ def total_weight(setup, position):
 """
 BID = "        position.bid = move\n"
 SEAT = "    observation[setup.at.seat + seat] = 1\n"
+UNSTEADY_SCORE = ("return 1 if seat == position.winner else 0", "return np.random.randint(2)")
 # The check, what its message says, the length of the shortest game, and the edit that plants the fault.
 FAULTS = [
     (
@@ -36,12 +37,7 @@ FAULTS = [
         ("class LiarsDice", TOTAL_WEIGHT + "class LiarsDice"),
     ),
     ("chance", "'roll 1' has the weight -1.0", 0, ("return 1.0", "return outcome - 1.0")),
-    (
-        "returns",
-        "score gives another result each time",
-        4,
-        ("return 1 if seat == position.winner else 0", "return np.random.randint(2)"),
-    ),
+    ("returns", "score gives another result each time", 4, UNSTEADY_SCORE),
     ("returns", "from 0 to max_score", 4, ("winner else 0", "winner else -1")),
     ("observations", "observes 2 at seat[1]", 0, (SEAT, SEAT.replace("= 1", "= 1 + seat"))),
     ("copies", "change the setup's sides", 3, (BID, BID + "        setup.sides = 11 - setup.sides\n")),
@@ -88,6 +84,12 @@ def test_a_planted_fault_is_found(edited_dice, check, words, length, edit):
     assert words in fault.problem
     assert len(fault.history) == length
     assert set(fault.history) <= set(game.engine.step_names)
+
+
+def test_a_game_without_payoffs_is_never_blamed_for_its_payoff(edited_dice):
+    game = edited_dice(*UNSTEADY_SCORE)({})
+    problems = [faults_of(game, games=3, seed=seed)["returns"].problem for seed in range(40)]
+    assert {problem.split()[0] for problem in problems} == {"score"}
 
 
 def test_an_index_out_of_range_is_traced_to_its_line(edited_dice, tmp_path):
