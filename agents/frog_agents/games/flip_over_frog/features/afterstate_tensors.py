@@ -78,7 +78,8 @@ class AfterstateTensors(nn.Module):
         ranges = self._ranges(torch.cat([leads, ((showing - covered) @ self.reach)[:, None]], 1), 1 - showing)
         tiles = [field[name][:, :-1].unflatten(1, (self.colours, -1, 1)) for name in ("hand", "unseen")]
         shapes = torch.cat([*tiles, ranges[:, :-1]], 3).flatten(2)
-        edge = self.head_start * (field["rematches"] == self.rematches) * (2 * field["seat"][:, :1] - 1)
+        is_first_deal = (field["rematches"] == self.rematches).float()  # onnxscript 0.6 cannot scale a bool
+        edge = self.head_start * is_first_deal * (2 * field["seat"][:, :1] - 1)
         frogs = self._frogs(up, down, showing[:, None], covered[:, None], exposures, settled[:, None], edge)
         tiles_left = field["pile"] + _count(field["hand_sizes"])
         table = [*self._table(field, showing, covered, safe, tiles_left), ranges[:, -1].flatten(1)]
